@@ -1,12 +1,12 @@
 """A method's model for the ledger as it stands: kept if there is one, else fitted."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import numpy as np
 
-from mailsift.arrays import Indices, State
+from mailsift.arrays import State
 from mailsift.store.ledger import Ledger, Task
-from mailsift.store.models import ModelShelf
+from mailsift.store.models import ModelShelf, load_model, newest_model
 
 
 def kept(ledger: Ledger, task: Task, name: str, fit: Callable[[State | None], State]) -> State:
@@ -15,20 +15,8 @@ def kept(ledger: Ledger, task: Task, name: str, fit: Callable[[State | None], St
         shelf = ModelShelf(ledger.home, ledger.revision(task))
         state = shelf.load(name)
         if state is None:
-            state = fit(shelf.load_earlier(name))
+            earlier = newest_model(ledger.home, name)
+            state = fit(load_model(earlier) if earlier else None)
             state["by_id"] = np.argsort(state["ids"])
             shelf.save(name, state)
     return state
-
-
-def ids_of(model: State) -> list[str]:
-    return [id.decode() for id in model["ids"].tolist()]
-
-
-def rows_of(model: State, ids: Sequence[str]) -> Indices:
-    """-1 for a message that the model does not know."""
-    known, wanted = model["ids"], np.array(ids, "S32")
-    if not len(known):
-        return np.full(len(wanted), -1)
-    rows = model["by_id"].take(np.searchsorted(known, wanted, sorter=model["by_id"]), mode="clip")
-    return np.where(known[rows] == wanted, rows, -1)

@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable, Sequence
 
 from mailsift.arrays import State
 from mailsift.history.order import in_order_of_arrival
-from mailsift.learning.models import kept, rows_of
+from mailsift.learning.models import kept
+from mailsift.learning.rows import rows_of
 from mailsift.mail.message import Message
 from mailsift.priority.method import Past, Ranked, priority_method
 from mailsift.reporting import Reporter

@@ -1,16 +1,17 @@
 """A spam method's model: rebuilt from the ledger, or a quick step on from the last one."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from mailsift.arrays import Floats, State, log_odds, sigmoid
+from mailsift.arrays import Floats, State, log_odds
 from mailsift.history.order import in_order_of_arrival
-from mailsift.learning.models import ids_of, kept, rows_of
+from mailsift.learning.models import kept
+from mailsift.learning.rows import ids_of, rows_of
+from mailsift.learning.spam_scores import SpamScores
 from mailsift.learning.syncing import batches
-from mailsift.mail.message import Message
 from mailsift.reporting import Reporter
 from mailsift.spam.lessons import Lessons
 from mailsift.spam.method import OnlineMethod, Study, spam_method
@@ -35,37 +36,11 @@ def lessons_of(standings: Sequence[Standing]) -> Lessons:
     )
 
 
-class SpamModel:
-    """No message is its own witness: one that was learnt keeps the score that it had without."""
+class SpamModel(SpamScores):
+    """For the ledger as it stands."""
 
     def __init__(self, ledger: Ledger, name: str, reporter: Reporter) -> None:
-        self._method = spam_method(name)
-        self.state = kept(ledger, "spam", name, _Fitting(ledger, name, reporter).fit)
-
-    def scores(self, ids: Sequence[str], read: Callable[[str], Message]) -> Floats:
-        rows = rows_of(self.state, ids)
-        is_known, scores = rows >= 0, np.zeros(len(ids))
-        scores[is_known] = self.state["scores"][rows[is_known]]
-        # Since the rebuild, a correction may have changed what the model makes of known mail.
-        asked = np.flatnonzero(~is_known | self.state["is_corrected"])
-        if len(asked):
-            scores[asked] = self.fresh_scores([read(ids[n]) for n in asked.tolist()])
-        if len(moved := asked[is_known[asked]]):
-            scores[moved] = sigmoid(log_odds(scores[moved]) - self.state["favour"][rows[moved]])
-        return scores
-
-    def fresh_scores(self, messages: Sequence[Message]) -> Floats:
-        return self._method.score(self.state, self._method.features(messages))
-
-    def reasons(self, message: Message) -> list[str]:
-        [row] = rows_of(self.state, [message.id])
-        receipt = self.state["receipts"][row] if row >= 0 else None
-        return self._method.explain(self.state, message, receipt)
-
-    def hazy(self) -> dict[str, float]:
-        """The scores of the messages that were set aside."""
-        found = {name: self.state[name][self.state["is_hazy"]] for name in ("ids", "scores")}
-        return dict(zip(ids_of(found), found["scores"].tolist(), strict=True))
+        super().__init__(name, kept(ledger, "spam", name, _Fitting(ledger, name, reporter).fit))
 
 
 class _Fitting:

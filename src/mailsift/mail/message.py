@@ -43,3 +43,5 @@ class Message(Envelope):
     parts: list[tuple[str, str]]  # content type, file name
     images: list[Image]
     hidden_characters: int  # of text that its HTML does not show
+    # By `filter` or `serve`. It is no part of the extract, so no method can learn from it.
+    is_marked_as_spam: bool = False

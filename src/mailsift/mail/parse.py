@@ -14,6 +14,7 @@ from mailsift.mail.dates import first_believable, parse_date, seconds
 from mailsift.mail.headers import Headers, decode_base64, decode_words
 from mailsift.mail.identity import identity
 from mailsift.mail.images import describe, encoded_images
+from mailsift.mail.marks import is_marked_as_spam
 from mailsift.mail.message import Message
 from mailsift.mail.mime import mime_tree
 from mailsift.mail.subjects import is_automatic_subject
@@ -43,16 +44,16 @@ _SIGNING_DOMAIN = re.compile(r"(?:^|;) ?(d=[^; ]+)")
 
 def parse(raw: bytes, filed: float | None = None, delivered: float | None = None) -> Message:
     """Read one message. Its folder may say when it was `filed`, or its server when `delivered`."""
-    return _parsed(raw, lambda root, content: _extract(root, content, filed, delivered))
+    return _parsed(raw, lambda root, head, content: _extract(root, head, content, filed, delivered))
 
 
 def images_in(raw: bytes) -> list[bytes]:
     """The files of a message's images, in the order of its extract's."""
-    encoded = _parsed(raw, lambda root, _: list(islice(encoded_images(root), _MAX_IMAGES)))
+    encoded = _parsed(raw, lambda root, *_: list(islice(encoded_images(root), _MAX_IMAGES)))
     return list(map(decode_base64, encoded))
 
 
-def _parsed(raw: bytes, read: Callable[[Part, bytes], T]) -> T:
+def _parsed(raw: bytes, read: Callable[[Part, bytes, bytes], T]) -> T:
     limits.check_size(len(raw))
     mail = mending.normalised(raw)
     if not mending.looks_like_mail(mail):
@@ -60,12 +61,14 @@ def _parsed(raw: bytes, read: Callable[[Part, bytes], T]) -> T:
     head, content = mending.head_and_body(mail)
     root = mime_tree(head + b"\n\n" + mending.abridged(content))
     try:
-        return read(root, content)
+        return read(root, head, content)
     except (ValueError, TypeError, LookupError) as error:  # from `email`, on broken parameters
         raise NotMailError(f"its MIME structure is broken ({error})") from error
 
 
-def _extract(root: Part, content: bytes, filed: float | None, delivered: float | None) -> Message:
+def _extract(
+    root: Part, head: bytes, content: bytes, filed: float | None, delivered: float | None
+) -> Message:
     body = read_body(root)
     headers = Headers(root.raw_items(), body.codec)
     name, sender = name_and_address(headers.first("from"))
@@ -91,6 +94,7 @@ def _extract(root: Part, content: bytes, filed: float | None, delivered: float |
         parts=_bounded(structure(root, body.codec)[:_MAX_PARTS]),
         images=list(map(describe, islice(encoded_images(root), _MAX_IMAGES))),
         hidden_characters=body.hidden_characters,
+        is_marked_as_spam=is_marked_as_spam(head),
     )
 
 

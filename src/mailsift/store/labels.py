@@ -25,6 +25,7 @@ class Ours(IntFlag):
     STARRED = 16
     STAR_SEEN = 32  # so that its absence means that it was taken off
     LEFT_JUNK = 64  # by whatever means, so we do not put it there; schema.sql sets this
+    FILTERED = 128  # called spam at delivery, so a rule may have filed it in Junk
 
 
 SORTED = int(Ours.MOVED | Ours.MOVED_BY_ANOTHER)  # to Junk, by any home

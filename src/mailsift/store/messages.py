@@ -9,7 +9,7 @@ from mailsift.mail.message import Envelope, Message
 from mailsift.store import extracts
 from mailsift.store.backlog import ties_of
 from mailsift.store.database import DamageError
-from mailsift.store.labels import Label
+from mailsift.store.labels import Label, Ours
 
 
 class Standing(NamedTuple):
@@ -65,6 +65,9 @@ class Messages:
             " SELECT :id, :arrival, :ties WHERE :id NOT IN forgotten",
             {"id": bytes.fromhex(message.id), "arrival": message.arrival, "ties": ties_of(message)},
         )
+        if message.is_marked_as_spam:
+            statement = "UPDATE messages SET ours = ours | ? WHERE id = ?"
+            self._database.execute(statement, (Ours.FILTERED, bytes.fromhex(message.id)))
         if not added.rowcount:
             return False
         envelope, content = extracts.pack(message)

@@ -1,12 +1,11 @@
-"""Fitted models, kept as NumPy archives without pickles."""
+"""Fitted models. Each is a NumPy file of one record, without pickles, and then its checksum."""
 
-import io
 import json
 import os
 import tempfile
-import zipfile
 import zlib
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +15,9 @@ from mailsift.errors import HomeError, cause
 from mailsift.store.home import MODELS_DIRECTORY
 
 # Raise this when a method's features or state change: every model is then fitted again.
-_MODEL_VERSION = 1
+_MODEL_VERSION = 2
+_CHECKSUM_BYTES = 4
+_CHUNK_BYTES = 1 << 18
 
 
 class ModelShelf:
@@ -27,29 +28,23 @@ class ModelShelf:
 
     def __init__(self, home: Path, revision: str) -> None:
         self._directory = home / MODELS_DIRECTORY
-        self._suffix = f".{_MODEL_VERSION}.{revision}.npz"
+        self._suffix = f".{_MODEL_VERSION}.{revision}.npy"
 
     def load(self, method: str) -> State | None:
-        """None if the model is absent or damaged."""
-        return _load(self._directory / (method + self._suffix))
-
-    def load_earlier(self, method: str) -> State | None:
-        paths = sorted(self._directory.glob(f"{method}.{_MODEL_VERSION}.*.npz"))
-        return _load(paths[0]) if paths else None
+        return load_model(self._directory / (method + self._suffix))
 
     def save(self, method: str, state: State) -> None:
-        arrays: State = {name: v for name, v in state.items() if isinstance(v, np.ndarray)}
-        values = {name: value for name, value in state.items() if name not in arrays}
-        listing = json.dumps([list(arrays), values], ensure_ascii=False)
         try:
             self._directory.mkdir(mode=0o700, exist_ok=True)
             handle, draft = tempfile.mkstemp(".tmp", f"{method}.", self._directory)
             try:
                 with open(handle, "wb") as file:
-                    np.savez(file, json=np.frombuffer(listing.encode(), np.uint8), **arrays)
-                # Another process has saved a model of this method, and cleared ours away.
-                with suppress(FileNotFoundError, PermissionError):
-                    os.replace(draft, self._directory / (method + self._suffix))
+                    np.save(file, _as_record(state), allow_pickle=False)
+                    file.flush()
+                    file.write(_checksum(draft, file.tell()))
+                os.replace(draft, self._directory / (method + self._suffix))
+            except (FileNotFoundError, PermissionError):
+                pass  # another process has saved a model of this method, and cleared ours away
             finally:
                 Path(draft).unlink(missing_ok=True)
         except OSError as error:
@@ -63,15 +58,50 @@ class ModelShelf:
                     path.unlink()
 
 
-def _load(path: Path) -> State | None:
+def newest_model(home: Path, method: str) -> Path | None:
+    """Of whatever revision."""
+    written = {}
+    for path in (home / MODELS_DIRECTORY).glob(f"{method}.{_MODEL_VERSION}.*.npy"):
+        with suppress(FileNotFoundError):  # a newer one has just replaced it
+            written[path] = path.stat().st_mtime_ns
+    return max(written, key=written.__getitem__, default=None)
+
+
+def load_model(path: Path) -> State | None:
+    """None if it is absent or damaged. The arrays are mapped, and changes to them stay private."""
     try:
-        # Only a member that is read to its end has its checksum checked.
-        with zipfile.ZipFile(path) as archive:
-            names, values = json.loads(_array(archive, "json").tobytes())
-            return {**{name: _array(archive, name) for name in names}, **values}
-    except (OSError, ValueError, KeyError, EOFError, RuntimeError, zlib.error, zipfile.BadZipFile):
+        status = path.stat()
+        if not _is_whole(path, status.st_size, status.st_ctime_ns):
+            return None
+        record = np.asarray(np.load(path, mmap_mode="c", allow_pickle=False))
+    except (OSError, ValueError):
         return None
+    state = {name: record[name][0] for name in record.dtype.names or ()}
+    values: State = json.loads(state.pop("json").tobytes())
+    return state | values
 
 
-def _array(archive: zipfile.ZipFile, name: str) -> np.ndarray:
-    return np.lib.format.read_array(io.BytesIO(archive.read(f"{name}.npy")), allow_pickle=False)
+def _as_record(state: State) -> np.ndarray:
+    arrays = {name: value for name, value in state.items() if isinstance(value, np.ndarray)}
+    values = {name: value for name, value in state.items() if name not in arrays}
+    arrays["json"] = np.frombuffer(json.dumps(values).encode(), np.uint8)
+    fields = [(name, array.dtype, array.shape) for name, array in arrays.items()]
+    record = np.zeros(1, np.dtype(fields, align=True))
+    for name, array in arrays.items():
+        record[name][0] = array
+    return record
+
+
+@lru_cache(maxsize=10_000)
+def _is_whole(path: Path, size: int, _changed: int) -> bool:
+    with open(path, "rb") as file:
+        file.seek(size - _CHECKSUM_BYTES)
+        return size > _CHECKSUM_BYTES and file.read() == _checksum(path, size - _CHECKSUM_BYTES)
+
+
+def _checksum(path: Path | str, size: int) -> bytes:
+    checksum = 0
+    with open(path, "rb") as file:
+        for start in range(0, size, _CHUNK_BYTES):
+            checksum = zlib.crc32(file.read(min(size - start, _CHUNK_BYTES)), checksum)
+    return checksum.to_bytes(_CHECKSUM_BYTES)
