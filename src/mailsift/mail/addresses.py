@@ -5,6 +5,7 @@
 """
 
 import re
+from functools import lru_cache
 
 from mailsift.mail.headers import decode_words
 
@@ -13,6 +14,7 @@ _MAILBOX = re.compile(rf"(?:{_QUOTED}|\([^()]*+\)|<[^<>]*+>|=\?[^?\s]*+\?.\?[^?]
 _NAME_OR_COMMENT = re.compile(rf"{_QUOTED}(?!@)|\([^()]*+\)")
 _BRACKETED = re.compile(r"<([^<>]*+)>")
 _ADDRESS = re.compile(r'(?<![^\s<>(),;:"])(?:"[^"]{1,64}"|[^\s<>(),;:"@]++)@[^\s<>(),;:"@\']++')
+_ESCAPED = re.compile(r"\\(.)")
 _MESSAGE_ID = re.compile(r"<[^<>]{1,500}>")
 
 
@@ -29,6 +31,7 @@ def _address(mailbox: str) -> str:
     return found[0].lstrip("'").lower() if found else ""
 
 
+@lru_cache(maxsize=1024)  # senders recur
 def name_and_address(value: str) -> tuple[str, str]:
     """The first mailbox of a From value. Either half may be empty."""
     # Some mailers encode the whole value, brackets included.
@@ -45,7 +48,7 @@ def _name(text: str, address: str) -> str:
         name = before.strip() or after.partition(">")[2] or ("" if address else after.strip(">"))
     else:
         name = text.partition("(")[2].rpartition(")")[0] if address else text
-    name = decode_words(re.sub(r"\\(.)", r"\1", name)).strip("\"' ")
+    name = decode_words(_ESCAPED.sub(r"\1", name) if "\\" in name else name).strip("\"' ")
     return name[1:-1] if name.startswith("(") and name.endswith(")") else name
 
 

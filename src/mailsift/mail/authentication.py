@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from enum import Enum, auto
+from functools import lru_cache
 from itertools import takewhile
 
 from mailsift.mail.links import site_of
@@ -53,7 +54,13 @@ def receiving_site(headers: Headers) -> str:
 
 def proof_of(headers: Headers, sender: str) -> Proof:
     """By the reporting server, whoever that is."""
-    site, results = site_of(sender.rpartition("@")[2]), list(_results(headers))
+    reports = tuple([value for name, value in headers if name == HEADER])
+    return _proof(reports, sender.rpartition("@")[2]) if reports else Proof.NONE
+
+
+@lru_cache(maxsize=1024)  # a sender's mail gets the same reports each time
+def _proof(reports: Sequence[str], sender_domain: str) -> Proof:
+    site, results = site_of(sender_domain), list(_results(reports))
     dmarc = {result for method, result, _ in results if method == "dmarc"}
     of_sender = {(method, result) for method, result, domain in results if site_of(domain) == site}
     if "fail" in dmarc:
@@ -63,10 +70,9 @@ def proof_of(headers: Headers, sender: str) -> Proof:
     return Proof.FORGED if ("spf", "fail") in of_sender else Proof.NONE
 
 
-def _results(headers: Headers) -> Iterator[tuple[str, str, str]]:
+def _results(reports: Sequence[str]) -> Iterator[tuple[str, str, str]]:
     """A server's filters may each add a header."""
-    server = reporting_server(headers)
-    values = (value.split("; ") for name, value in headers if name == HEADER)
+    server, values = reports[0].partition(";")[0], (report.split("; ") for report in reports)
     for _, *results in takewhile(lambda clauses: clauses[0] == server, values):
         for text in results:
             outcome, _, domain = text.partition(" ")

@@ -25,7 +25,8 @@ _ROWS_AT_ONCE = 96
 _LONGEST_PHRASE = 4
 
 
-class Passage(NamedTuple):
+@dataclass(slots=True)
+class Passage:
     field: str  # the same word is another term in another field
     text: str
     is_prose: bool = False  # so that its words' starts and ends are terms too
@@ -40,7 +41,7 @@ class Block(NamedTuple):
     def sums(self, values: NDArray[np.float32]) -> Floats:
         """For each row, the sum of the values that belong to its terms."""
         sums, filled = np.zeros(len(self.lengths)), self.lengths > 0
-        sums[filled] = np.add.reduceat(values, (np.cumsum(self.lengths) - self.lengths)[filled])
+        sums[filled] = np.add.reduceat(values, (self.lengths.cumsum() - self.lengths)[filled])
         return sums
 
     def spread(self, values: Floats) -> tuple[Indices, NDArray[np.float32]]:
@@ -64,7 +65,7 @@ class HashedRows:
         while batch := list(islice(remaining, _ROWS_AT_ONCE)):
             keys, stretches = _distinct_keys(batch)
             next_rows = np.arange(1, len(batch) + 1, dtype=np.uint32) << np.uint32(TERM_BITS)
-            edges.append(len(terms) + np.searchsorted(keys, next_rows))
+            edges.append(len(terms) + keys.searchsorted(next_rows))
             terms.frombytes((keys & 2**TERM_BITS - 1 | stretches << TERM_BITS).tobytes())
         joined = np.concatenate(edges)
         return cls(np.frombuffer(terms, np.uint32), joined[:-1], joined[1:])
@@ -140,25 +141,33 @@ class Spelling:
 def _distinct_keys(rows: Sequence[Sequence[Passage]]) -> tuple[Codes, Codes]:
     passages = [passage for row in rows for passage in row]
     tokens = Tokens([passage.text for passage in passages])
-    row_of = np.repeat(np.arange(len(rows)), list(map(len, rows)))[tokens.text_of]
-    row_starts = np.append(tokens.offsets, 0)[np.searchsorted(row_of, np.arange(len(rows)))]
-    stretches = np.minimum(
-        (tokens.offsets - row_starts[row_of]) // _STRETCH_CHARACTERS, STRETCHES - 1
+    row_of = (
+        np.arange(len(rows), dtype=np.uint32).repeat(list(map(len, rows))).repeat(tokens.counts)
     )
-    places = (row_of << TERM_BITS + _STRETCH_BITS | stretches).astype(np.uint32)
+    offsets = tokens.offsets.astype(np.uint32)
+    firsts = row_of.searchsorted(np.arange(len(rows), dtype=np.uint32))
+    row_starts = offsets.take(firsts, mode="clip") if len(offsets) else offsets
+    stretches = np.minimum(
+        (offsets - row_starts.take(row_of)) // _STRETCH_CHARACTERS, STRETCHES - 1
+    )
+    places = row_of << TERM_BITS + _STRETCH_BITS | stretches
     keys = np.concatenate(
-        [places[terms.first] | ids << _STRETCH_BITS for terms, ids in _terms(tokens, passages)]
+        [places.take(terms.first) | ids << _STRETCH_BITS for terms, ids in _terms(tokens, passages)]
     )
     keys.sort()
-    keys = np.append(keys[:1], keys[1:][keys[1:] ^ keys[:-1] >= STRETCHES])
+    is_first = np.ones(len(keys), bool)
+    np.greater_equal(keys[1:] ^ keys[:-1], STRETCHES, out=is_first[1:])
+    keys = keys.compress(is_first)
     return keys >> _STRETCH_BITS, keys & STRETCHES - 1
 
 
 def _terms(tokens: Tokens, passages: Sequence[Passage]) -> Iterator[tuple[Terms, Codes]]:
-    salts = np.array([_salt(passage.field) for passage in passages], np.uint32)[tokens.text_of]
-    in_prose = np.array([passage.is_prose for passage in passages], bool)[tokens.text_of]
+    salts = np.array([_salt(passage.field) for passage in passages], np.uint32).repeat(
+        tokens.counts
+    )
+    in_prose = np.array([passage.is_prose for passage in passages], bool).repeat(tokens.counts)
     for terms in (tokens.words(), tokens.pairs(), tokens.affixes(in_prose)):
-        yield terms, ((terms.hashes ^ salts[terms.first]) * _SPREAD) >> np.uint32(32 - TERM_BITS)
+        yield terms, ((terms.hashes ^ salts.take(terms.first)) * _SPREAD) >> 32 - TERM_BITS
 
 
 @cache

@@ -1,15 +1,18 @@
 """Header values as text."""
 
-import base64
 import binascii
 import re
-from collections.abc import Iterable
+from typing import TypeAlias
 
 from mailsift.mail.charsets import codec_for, declared_codec, decode, detected_codec
+
+# Values by lower-case name. Their 8-bit bytes stand as surrogates.
+Fields: TypeAlias = dict[str, list[str]]
 
 # A longer value is cut. This holds about 2,000 recipients.
 MAX_VALUE_CHARACTERS = 65_536
 
+_FIELD = re.compile(r"\n([!-9;-~]++):[ \t]*+([^\n]*+(?:\n[ \t][^\n]*+)*+)")
 # Mailers leave a ? unescaped inside a word, and cut a long word off before its closing ?=.
 _WORD = (
     r"=\?([^?\s*]{0,40})(?:\*[\w-]{0,40})?\?([BbQq])\?"
@@ -17,40 +20,43 @@ _WORD = (
 )
 _ENCODED_WORD = re.compile(_WORD)
 _ENCODED_RUN = re.compile(rf"{_WORD}(?:\s*{_WORD})*")
-_NOT_BASE64 = re.compile(rb"[^A-Za-z0-9+/=]")
+_NOT_BASE64 = re.sub(rb"[A-Za-z0-9+/=]", b"", bytes(range(256)))
 # Mailers declare these for the body by default, so they say nothing of a raw header.
 _DEFAULT_CODECS = {None, "utf-8", "cp1252"}
 
 
+def fields_of(head: bytes) -> Fields:
+    fields: Fields = {}
+    for name, value in _FIELD.findall("\n" + head.decode("ascii", "surrogateescape")):
+        if (name := name.lower()) in fields:
+            fields[name].append(value)
+        else:
+            fields[name] = [value]
+    return fields
+
+
 class Headers:
-    """The fields of one header, by lower-case name, with raw 8-bit text decoded."""
+    """The fields of one header, with raw 8-bit text decoded."""
 
-    def __init__(self, fields: Iterable[tuple[str, str]], body_codec: str | None) -> None:
-        self._body_codec = body_codec
-        self._values: dict[str, list[str]] = {}
-        for name, value in fields:
-            self._values.setdefault(name.lower(), []).append(value[:MAX_VALUE_CHARACTERS])
+    __slots__ = ("_body_codec", "_fields")
 
-    def __contains__(self, name: str) -> bool:
-        return name in self._values
+    def __init__(self, fields: Fields, body_codec: str | None) -> None:
+        self._fields, self._body_codec = fields, body_codec
 
-    def all(self, name: str) -> list[str]:
-        return [unfolded(value, self._body_codec) for value in self._values.get(name, ())]
+    def all(self, name: str, most: int | None = None) -> list[str]:
+        return [unfolded(value, self._body_codec) for value in self._fields.get(name, ())[:most]]
 
     def first(self, name: str) -> str:
-        return unfolded(self._values[name][0], self._body_codec) if name in self else ""
-
-    def first_bytes(self, name: str) -> bytes:
-        return original_bytes(self._values[name][0]) if name in self else b""
+        return unfolded(self._fields[name][0], self._body_codec) if name in self._fields else ""
 
 
 def original_bytes(value: str) -> bytes:
-    """The standard parser keeps 8-bit bytes as surrogates."""
     return value.encode("utf-8", "surrogateescape")
 
 
 def unfolded(value: str, body_codec: str | None) -> str:
-    """A value from the standard parser, as one line of text."""
+    """A field's value as one line of text."""
+    value = value[:MAX_VALUE_CHARACTERS]
     if not value.isascii() or "\x1b" in value:
         data = original_bytes(value)
         value = decode(data, _raw_codec(data, body_codec))
@@ -93,7 +99,7 @@ def _decode_run(run: re.Match[str]) -> str:
 
 def decode_base64(data: bytes) -> bytes:
     """Decode what can be decoded: padding may be missing or inside, and the end cut off."""
-    runs = _NOT_BASE64.sub(b"", data).split(b"=")
+    runs = data.translate(None, _NOT_BASE64).split(b"=")
     return b"".join(
-        base64.b64decode((run[:-1] if len(run) % 4 == 1 else run) + b"==") for run in runs if run
+        binascii.a2b_base64((run[:-1] if len(run) % 4 == 1 else run) + b"==") for run in runs if run
     )

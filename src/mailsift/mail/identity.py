@@ -2,7 +2,8 @@
 
 import hashlib
 
-from mailsift.mail.headers import Headers
+from mailsift.mail.headers import MAX_VALUE_CHARACTERS, original_bytes
+from mailsift.mail.mime import Part
 
 # The author writes these; a move, a client or a filter leaves them alone.
 _FIELDS = ("message-id", "from", "to", "date", "subject")
@@ -13,7 +14,8 @@ _BODY_WINDOW = 16_384
 _BODY_BYTES = 4096
 
 
-def identity(headers: Headers, body: bytes) -> str:
-    fields = [headers.first_bytes(name).translate(None, _IGNORED) for name in _FIELDS]
-    start = body[:_BODY_WINDOW].translate(None, _IGNORED)[:_BODY_BYTES]
+def identity(root: Part) -> str:
+    values = [root.fields.get(name, ("",))[0][:MAX_VALUE_CHARACTERS] for name in _FIELDS]
+    fields = [original_bytes(value).translate(None, _IGNORED) for value in values]
+    start = bytes(root.content[:_BODY_WINDOW]).translate(None, _IGNORED)[:_BODY_BYTES]
     return hashlib.sha256(b"\n".join([*fields, start])).hexdigest()[:32]

@@ -3,11 +3,11 @@
 import io
 import warnings
 import zlib
-from collections.abc import Iterator
-from email.message import Message as Part
+from collections.abc import Iterable, Iterator
 
-from mailsift.mail.headers import decode_base64, original_bytes
+from mailsift.mail.headers import decode_base64
 from mailsift.mail.message import Image
+from mailsift.mail.mime import Part
 
 FORMATS = ("JPEG", "PNG", "GIF", "WEBP", "BMP")
 
@@ -15,19 +15,18 @@ FORMATS = ("JPEG", "PNG", "GIF", "WEBP", "BMP")
 _HEADER_CHARACTERS = 100_000
 
 
-def encoded_images(root: Part) -> Iterator[bytes]:
+def encoded_images(parts: Iterable[Part]) -> Iterator[bytes]:
     """In base64, as mailers send them."""
-    for part in root.walk():
-        data = part.get_payload() if part.get_content_maintype() == "image" else None
-        # A client leaves the part empty if it has not fetched the image.
-        if isinstance(data, str) and data.strip():
-            yield original_bytes(data)
+    images = (bytes(part.content) for part in parts if part.kind.startswith("image/"))
+    # A client leaves the part empty if it has not fetched the image.
+    return (data for data in images if data and not data.isspace())
 
 
 def describe(encoded: bytes) -> Image:
     import PIL.Image  # late: most mail has no image
 
-    size, start = len(encoded) * 3 // 4, decode_base64(encoded[:_HEADER_CHARACTERS])
+    size = (len(encoded) - encoded.count(b"\n")) * 3 // 4
+    start = decode_base64(encoded[:_HEADER_CHARACTERS])
     try:
         with (
             warnings.catch_warnings(action="ignore"),

@@ -4,12 +4,11 @@ import base64
 import os
 import quopri
 import re
-from email.message import Message as Part
 from pathlib import Path, PurePath
 from typing import NamedTuple, TypeVar
 
 from mailsift.mail import limits
-from mailsift.mail.mime import mime_tree
+from mailsift.mail.mime import Part, mime_tree
 from mailsift.sources.folder import Flags
 
 AnyPath = TypeVar("AnyPath", bound=PurePath)
@@ -113,12 +112,11 @@ def with_attachments(message: bytes, path: Path) -> bytes:
 
 def _detached_parts(part: Part, number: str) -> list[tuple[str, str]]:
     """Each one's number, as IMAP counts, and its transfer encoding."""
-    if "x-apple-content-length" in part:
-        return [(number or "1", str(part.get("content-transfer-encoding", "")).lower())]
-    children = [c for c in part.get_payload() if isinstance(c, Part)] if part.is_multipart() else []
+    if "x-apple-content-length" in part.fields:
+        return [(number or "1", part.field("content-transfer-encoding").lower())]
     found = []
-    for place, child in enumerate(children, 1):
-        is_numbered = part.get_content_maintype() == "multipart" or not child.is_multipart()
+    for place, child in enumerate(part.children, 1):
+        is_numbered = part.kind.startswith("multipart/") or not child.children
         found += _detached_parts(child, f"{number}.{place}".lstrip(".") if is_numbered else number)
     return found
 

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Self
 
 import numpy as np
@@ -27,7 +28,7 @@ _LINK_CHARACTERS = 80
 # More than a newsletter's hidden preview line.
 _MUCH_HIDDEN_TEXT = 300
 _QUEUE_ID = re.compile(r" id \S+")
-_RUN = re.compile(r"([a-z])\1+")
+_RUN = re.compile(r"a+(?=a)|u+(?=u)|n+(?=n)")
 _SHAPES = str.maketrans(
     "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789", "a" * 26 + "u" * 26 + "n" * 10
 )
@@ -82,7 +83,7 @@ def passages(message: Message) -> list[list[Passage]]:
     ]
     images = (fact for image in message.images for fact in _image_facts(image))
     facts = (_headers(message), _structure(message), images)
-    return [prose, *([Passage(*fact) for fact in view if fact[1]] for view in facts)]
+    return [prose, *([Passage(field, text) for field, text in view if text] for view in facts)]
 
 
 def _headers(message: Message) -> Iterator[tuple[str, str]]:
@@ -97,7 +98,7 @@ def _headers(message: Message) -> Iterator[tuple[str, str]]:
     yield "To", " ".join(message.recipients[:_RECIPIENTS])
     yield "time zone", (message.date or "")[len("2000-01-01T00:00:00") :]
     local, at, host = (message.message_id or "").partition("@")
-    yield "form of Message-ID", _RUN.sub(r"\1", local.translate(_SHAPES)) + at + host
+    yield "form of Message-ID", _RUN.sub("", local.translate(_SHAPES)) + at + host
     for name, value in message.headers:
         if name == "received":  # without its date: new is not spam
             yield "relay", _QUEUE_ID.sub("", value.rpartition(";")[0] or value)
@@ -126,6 +127,7 @@ def _image_facts(image: Image) -> Iterator[tuple[str, str]]:
         yield "image bytes in 1,000 pixels", _bracket(1000 * image.size / pixels)
 
 
+@lru_cache(maxsize=256)
 def _bracket(number: float, steps: int = 2) -> str:
     """A round number near this one, with so many steps to each doubling."""
     return str(round(2 ** (round(steps * math.log2(number)) / steps))) if number else "0"
