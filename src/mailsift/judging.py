@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import TypeAlias
 
+from mailsift.learning.fitting import priority_fitted_meanwhile
 from mailsift.learning.image_text import ImageTexts, Mail
 from mailsift.learning.priority_model import PriorityModel
 from mailsift.learning.reading import Batch
@@ -33,7 +34,9 @@ class Bench:
         self, ledger: Ledger, spam: str | None, priority: str | None, reporter: Reporter
     ) -> None:
         self._ledger, self._images = ledger, ImageTexts(ledger, reporter)
-        self._spam = SpamJudge(ledger, spam, self._images, reporter) if spam else None
+        self.methods = spam, priority
+        with priority_fitted_meanwhile(ledger, spam and priority):
+            self._spam = SpamJudge(ledger, spam, self._images, reporter) if spam else None
         self._priority = PriorityJudge(ledger, priority, reporter) if priority else None
 
     def judge(self, results: Sequence[Result], mail: Mail, explain: bool) -> None:
@@ -65,6 +68,7 @@ class Bench:
     def judge_read(self, read: Sequence[tuple[Copy, Message]], explain: bool) -> list[Result]:
         results = [Result.of(message, copy.location, copy.flags) for copy, message in read]
         self.judge(results, Batch(read), explain)
+        self._images.keep()
         return results
 
     def close(self) -> None:

@@ -44,11 +44,15 @@ class ImageTexts:
     def _known(self, id: str) -> str | None:
         return self._fresh[id] if id in self._fresh else self._ledger.notes.image_text(id)
 
-    def close(self) -> None:
-        if self._reader is not None:
-            self._reader.close()
-        # So that the next run need not read the same images again.
+    def keep(self) -> None:
+        """So that the next run need not read the same images again."""
         if any(map(self._ledger.messages.standing, self._fresh)):
             with self._ledger.writing():
                 for id, text in self._fresh.items():
                     self._ledger.notes.keep_image_text(id, text)
+        self._fresh.clear()
+
+    def close(self) -> None:
+        if self._reader is not None:
+            self._reader.close()
+        self.keep()

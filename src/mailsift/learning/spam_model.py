@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from functools import partial
+from itertools import starmap
 from typing import Any
 
 import numpy as np
@@ -15,6 +17,7 @@ from mailsift.learning.syncing import batches
 from mailsift.reporting import Reporter
 from mailsift.spam.lessons import Lessons
 from mailsift.spam.method import OnlineMethod, Study, spam_method
+from mailsift.store.extracts import Stored, unpack
 from mailsift.store.ledger import Ledger
 from mailsift.store.messages import Standing
 
@@ -46,6 +49,7 @@ class SpamModel(SpamScores):
 class _Fitting:
     def __init__(self, ledger: Ledger, name: str, reporter: Reporter) -> None:
         self._messages, self._method, self._reporter = ledger.messages, spam_method(name), reporter
+        self._crew = ledger.crew
 
     def fit(self, last: State | None) -> State:
         everything = self._messages.standings()
@@ -65,8 +69,8 @@ class _Fitting:
         del features
         taught = set(ids)
         older = [id for id in everything if id not in taught]
-        for batch in batches(self._reporter.track(older, "Judging old mail", len(older)), 5000):
-            features = self._method.features(map(self._messages.read, batch))
+        for batch in batches(older, 20_000):
+            features = self._features(batch, "Judging old mail")
             scores, receipts = (
                 self._method.score(model, features),
                 study.receipts[:1] * np.zeros((len(batch), 1)),
@@ -122,8 +126,15 @@ class _Fitting:
         return in_order_of_arrival(sides)
 
     def _taken(self, ids: list[str], standings: Mapping[str, Standing]) -> tuple[Any, Lessons]:
-        messages = self._reporter.track(map(self._messages.read, ids), "Learning spam", len(ids))
-        return self._method.features(messages), lessons_of([standings[id] for id in ids])
+        return self._features(ids, "Learning spam"), lessons_of([standings[id] for id in ids])
+
+    def _features(self, ids: list[str], doing: str) -> Any:
+        tracked = self._reporter.track(ids, doing, len(ids))
+        if not isinstance(self._method, OnlineMethod):
+            return self._method.features(map(self._messages.read, tracked))
+        jobs = ((None, self._messages.stored(batch)) for batch in batches(tracked))
+        parts = self._crew.map(partial(_features_of, self._method), jobs)
+        return self._method.joined(features for _, features in parts)
 
     def _columns(
         self, model: State, ids: list[str], features: Any, lessons: Lessons, study: Study
@@ -131,6 +142,10 @@ class _Fitting:
         # What a message's own lesson, and its near-duplicates', add to its log-odds.
         favour = log_odds(self._method.score(model, features)) - log_odds(study.scores)
         return _rows(ids, lessons, study, favour)
+
+
+def _features_of(method: OnlineMethod[Any], stored: list[Stored]) -> Any:
+    return method.features(starmap(unpack, stored))
 
 
 def _most_useful(in_order: Sequence[str], standings: Mapping[str, Standing]) -> list[str]:

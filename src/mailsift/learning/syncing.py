@@ -10,7 +10,7 @@ from itertools import islice
 from typing import NamedTuple, TypeVar
 
 from mailsift.imap.folder import ImapCopy, ImapFolder, Memory
-from mailsift.learning.reading import Reader
+from mailsift.learning.reading import Read, Reader
 from mailsift.mail.message import Envelope, Message
 from mailsift.sources.files import MessageFiles
 from mailsift.sources.folder import Copy, Flags, Folder
@@ -19,11 +19,11 @@ from mailsift.sources.presence import is_present
 from mailsift.sources.roles import Role
 from mailsift.store.labels import SORTED
 from mailsift.store.ledger import Ledger
+from mailsift.store.messages import Packed
 from mailsift.store.places import CopyRecord, FolderRecord
 
 T = TypeVar("T")
 
-# Messages are parsed outside the write lock, this many at a time.
 _BATCH = 500
 # Unread mail that moves this soon after it arrives was moved by a filter, not by the user.
 _FILTER_SECONDS = 60
@@ -52,7 +52,7 @@ def batches(items: Iterable[T], size: int = _BATCH) -> Iterator[list[T]]:
 class _Found(NamedTuple):
     copy: Copy
     id: str
-    message: Message | None = None
+    packed: Packed | None = None
     is_reclassed: bool = False
 
 
@@ -156,7 +156,7 @@ class Sync:
 
     def _read(self, folder: Folder, record: FolderRecord) -> None:
         self._unseen[folder.path] = unseen = self.ledger.places.copies(record)
-        for batch in batches(self._changes(folder, record, unseen)):
+        for batch in self._changes(folder, record, unseen):
             with self.ledger.changing():
                 for change in batch:
                     self._store(record, change)
@@ -167,28 +167,38 @@ class Sync:
 
     def _changes(
         self, folder: Folder, record: FolderRecord, unseen: dict[str, CopyRecord]
-    ) -> Iterator[_Found]:
+    ) -> Iterator[list[_Found]]:
         """Each copy that is new, with its message, or altered. What is found leaves `unseen`."""
-        for copy in self.reader.copies(folder):
-            copy.role = record.role or copy.role
-            if known := unseen.pop(copy.key, None):
-                if _record(known.id, copy) != known:
-                    yield _Found(copy, known.id, is_reclassed=copy.role is not known.role)
-            elif isinstance(copy, ImapCopy) and copy.known_id:
-                yield _Found(copy, copy.known_id)
-            elif message := self.reader.message(copy):
-                yield _Found(replace(copy, read=bytes), message.id, message)  # lets its bytes go
+        familiar: list[_Found] = []
+
+        def unread() -> Iterator[Copy]:
+            for copy in self.reader.copies(folder):
+                copy.role = record.role or copy.role
+                if known := unseen.pop(copy.key, None):
+                    if _record(known.id, copy) != known:
+                        is_reclassed = copy.role is not known.role
+                        familiar.append(
+                            _Found(replace(copy, read=bytes), known.id, None, is_reclassed)
+                        )
+                elif isinstance(copy, ImapCopy) and copy.known_id:
+                    familiar.append(_Found(copy, copy.known_id))
+                else:
+                    yield copy
+
+        for copies, packed in self.reader.in_batches(unread(), _packed, self.ledger.crew):
+            yield [_Found(copy, p.id.hex(), p) for copy, p in zip(copies, packed, strict=True)]
+        yield from batches(familiar)
 
     def _store(self, folder: FolderRecord, found: _Found) -> None:
-        copy, id, message, is_reclassed = found
-        if message:
-            self.new += self.ledger.messages.add(message)
+        copy, id, packed, is_reclassed = found
+        if packed:
+            self.new += self.ledger.messages.add_packed(packed)
         if isinstance(copy, ImapCopy) and copy.alias:
             self.ledger.accounts.add_alias(copy.alias, id)
         if is_reclassed and (standing := self.ledger.messages.standing(id)):
             self.ledger.messages.update(id, standing.unplaced())  # a folder's new role is no move
-        if not self.ledger.places.put(folder, copy.key, _record(id, copy)) and message:
-            self._forgotten[id] = message
+        if not self.ledger.places.put(folder, copy.key, _record(id, copy)) and packed:
+            self._forgotten[id] = packed.message()
             self._forgotten_copies.append(_record(id, copy))
 
     def _discount_filter_moves(self, gone: Iterable[CopyRecord], last_seen: float | None) -> None:
@@ -199,6 +209,10 @@ class Sync:
                 is_ours = standing.ours & SORTED
                 if arrival and last_seen - arrival < _FILTER_SECONDS and not is_ours:
                     self.ledger.messages.update(id, standing.unplaced())
+
+
+def _packed(read: list[Read]) -> list[Packed]:
+    return [Packed.of(message) for _, message in read]
 
 
 def _record(id: str, copy: Copy) -> CopyRecord:

@@ -61,25 +61,32 @@ class HashedRows:
 
     @classmethod
     def of(cls, rows: Iterable[Sequence[Passage]]) -> Self:
-        terms, edges, remaining = array("I"), [np.zeros(1, np.intp)], iter(rows)
-        while batch := list(islice(remaining, _ROWS_AT_ONCE)):
-            keys, stretches = _distinct_keys(batch)
-            next_rows = np.arange(1, len(batch) + 1, dtype=np.uint32) << np.uint32(TERM_BITS)
-            edges.append(len(terms) + keys.searchsorted(next_rows))
-            terms.frombytes((keys & 2**TERM_BITS - 1 | stretches << TERM_BITS).tobytes())
-        joined = np.concatenate(edges)
-        return cls(np.frombuffer(terms, np.uint32), joined[:-1], joined[1:])
+        remaining = iter(rows)
+        return cls.joined(
+            map(cls._of_few, iter(lambda: list(islice(remaining, _ROWS_AT_ONCE)), []))
+        )
+
+    @classmethod
+    def _of_few(cls, rows: Sequence[Sequence[Passage]]) -> Self:
+        keys, stretches = _distinct_keys(rows)
+        edges = keys.searchsorted(np.arange(len(rows) + 1, dtype=np.uint32) << TERM_BITS)
+        return cls(keys & 2**TERM_BITS - 1 | stretches << TERM_BITS, edges[:-1], edges[1:])
+
+    @classmethod
+    def joined(cls, parts: Iterable[Self]) -> Self:
+        """Without holding the terms twice."""
+        terms, starts, ends = array("I"), [np.zeros(0, np.intp)], [np.zeros(0, np.intp)]
+        for part in parts:
+            starts.append(part.starts + len(terms))
+            ends.append(part.ends + len(terms))
+            terms.frombytes(part.terms.view(np.uint8).data)
+        return cls(np.frombuffer(terms, np.uint32), np.concatenate(starts), np.concatenate(ends))
 
     def __len__(self) -> int:
         return len(self.starts)
 
     def __getitem__(self, rows: Indices | slice) -> Self:
         return type(self)(self.terms, self.starts[rows], self.ends[rows])
-
-    def __add__(self, other: Self) -> Self:
-        starts, ends = other.starts + len(self.terms), other.ends + len(self.terms)
-        terms = np.concatenate([self.terms, other.terms])
-        return type(self)(terms, np.append(self.starts, starts), np.append(self.ends, ends))
 
     def block(self, table_size: int = 2**TERM_BITS) -> Block:
         """`table_size` is a power of two."""
@@ -167,7 +174,10 @@ def _terms(tokens: Tokens, passages: Sequence[Passage]) -> Iterator[tuple[Terms,
     )
     in_prose = np.array([passage.is_prose for passage in passages], bool).repeat(tokens.counts)
     for terms in (tokens.words(), tokens.pairs(), tokens.affixes(in_prose)):
-        yield terms, ((terms.hashes ^ salts.take(terms.first)) * _SPREAD) >> 32 - TERM_BITS
+        yield (
+            terms,
+            ((terms.hashes ^ salts.take(terms.first)) * _SPREAD) >> np.uint32(32 - TERM_BITS),
+        )
 
 
 @cache

@@ -2,7 +2,6 @@
 
 import re
 from functools import lru_cache
-from operator import sub
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
@@ -135,7 +134,7 @@ def _is_gone(style: dict[str, str]) -> bool:
 def _is_indistinct(colour: Colour, background: Colour) -> bool:
     if not colour or not background:
         return colour == ()
-    return max(map(abs, map(sub, colour, background))) < _INDISTINCT
+    return all(abs(a - b) < _INDISTINCT for a, b in zip(colour, background, strict=True))
 
 
 def _colour(value: str) -> Colour:

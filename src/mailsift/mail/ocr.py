@@ -1,22 +1,20 @@
 """The text in a message's images, read in a process that can be stopped."""
 
 import io
-import json
-import sys
-from concurrent.futures import ThreadPoolExecutor
+from functools import cache, partial
 from importlib.util import find_spec
-from subprocess import DEVNULL, PIPE, Popen
 from typing import Any
 
 from mailsift.mail.images import FORMATS
 from mailsift.mail.message import Image, Message
+from mailsift.workers import Worker, WorkerError
 
 # Smaller images are logos and icons. Larger ones are photographs, or bombs.
 _FEWEST_PIXELS, _MOST_PIXELS = 10_000, 16_000_000
 _MOST_TEXT = 1000
 _MOST_IMAGES = 2
 _LONGEST_SIDE = 1000
-_SECONDS = 20
+_SECONDS, _IDLE_SECONDS = 20, 60
 
 
 def is_installed() -> bool:
@@ -36,57 +34,41 @@ def _is_readable(image: Image) -> bool:
 
 
 class ImageReader:
-    """Its process starts on first use, and ends when its input is closed."""
+    """Its process starts on first use."""
 
     def __init__(self) -> None:
-        self._worker: Popen[bytes] | None = None
+        self._worker: Worker | None = None
 
     def read(self, image: bytes) -> str | None:
         """None if that failed, or took too long."""
-        if self._worker is None:
-            command = [sys.executable, "-P", "-m", __name__]
-            self._worker = Popen(command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL)
-        with ThreadPoolExecutor(1) as pool:
-            try:
-                return pool.submit(_ask, self._worker, image).result(_SECONDS)
-            except (OSError, ValueError):
-                self._worker.kill()
-        self.close()
-        return None
+        if self._worker is None or not self._worker.is_alive:
+            self.close()
+            self._worker = Worker(_IDLE_SECONDS)
+        try:
+            return self._worker.start(partial(_text_in, image)).result(_SECONDS)
+        except (WorkerError, TimeoutError):
+            self.close()
+            return None
 
     def close(self) -> None:
         if self._worker is not None:
-            self._worker.kill()
-            self._worker.communicate()
+            self._worker.close()
             self._worker = None
 
 
-def _ask(worker: Popen[bytes], image: bytes) -> str:
-    assert worker.stdin
-    assert worker.stdout
-    worker.stdin.write(b"%d\n%s" % (len(image), image))
-    worker.stdin.flush()
-    return str(json.loads(worker.stdout.readline()))
-
-
-def _serve() -> None:
+@cache
+def _engine() -> Any:
     from rapidocr import RapidOCR
 
-    engine = RapidOCR(params={"Global.use_cls": False, "Det.limit_type": "max"})
-    while length := sys.stdin.buffer.readline():
-        print(json.dumps(_text_in(sys.stdin.buffer.read(int(length)), engine)), flush=True)
+    return RapidOCR(params={"Global.use_cls": False, "Det.limit_type": "max"})
 
 
-def _text_in(data: bytes, engine: Any) -> str:
+def _text_in(data: bytes) -> str:
     import PIL.Image
 
     try:
         image = PIL.Image.open(io.BytesIO(data), formats=FORMATS)
         image.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
-        return "\n".join(getattr(engine(image.convert("RGB")), "txts", None) or ())
+        return "\n".join(getattr(_engine()(image.convert("RGB")), "txts", None) or ())
     except (OSError, ValueError, SyntaxError):  # a damaged image shows nothing
         return ""
-
-
-if __name__ == "__main__":
-    _serve()

@@ -44,7 +44,9 @@ class SpamMethod(Protocol[Features]):
 
 @runtime_checkable
 class OnlineMethod(SpamMethod[Features], Protocol):
-    """A method that can change a fitted model in place."""
+    """A method that can change a fitted model in place, and take its features in parts."""
+
+    def joined(self, parts: Iterable[Features]) -> Features: ...
 
     def learn(self, model: "State", features: Features, lessons: "Lessons") -> Study: ...
 

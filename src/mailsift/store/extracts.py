@@ -2,10 +2,12 @@
 
 import json
 import zlib
-from typing import Any
+from typing import Any, TypeAlias
 
 from mailsift.mail.message import Envelope, Image, Message
 from mailsift.store.database import DamageError
+
+Stored: TypeAlias = tuple[bytes, str, bytes]  # id, envelope and content
 
 # The order of these fields, and the dictionary, are part of the home's format.
 _ENVELOPE = (

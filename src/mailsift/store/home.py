@@ -37,3 +37,8 @@ def prepare_home(home: Path) -> None:
             (home / LEDGER_FILE).touch(mode=0o600)
     except OSError as error:
         raise HomeError(f"cannot write to the home {home}: {cause(error)}") from error
+
+
+def discard_search_index(home: Path) -> None:
+    for path in (home / MODELS_DIRECTORY).glob("search.*"):
+        path.unlink(missing_ok=True)

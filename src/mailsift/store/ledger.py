@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 from typing import Literal, TypeAlias
 
@@ -10,12 +10,14 @@ from mailsift.errors import BusyError
 from mailsift.store.accounts import Accounts
 from mailsift.store.backlog import Backlog
 from mailsift.store.database import connect, transaction
+from mailsift.store.home import discard_search_index
 from mailsift.store.journal import Journal
 from mailsift.store.messages import Messages
 from mailsift.store.names import Names
 from mailsift.store.notes import Notes
 from mailsift.store.places import FolderRecord, Places
 from mailsift.store.surveys import Surveys
+from mailsift.workers import Crew
 
 Task: TypeAlias = Literal["spam", "priority"]
 
@@ -23,6 +25,7 @@ Task: TypeAlias = Literal["spam", "priority"]
 class Ledger:
     def __init__(self, home: Path, database: sqlite3.Connection) -> None:
         self.home = home
+        self.crew = Crew()  # its workers open the ledger too, so they must not outlast it
         self.messages = Messages(database)
         self.places = Places(database)
         self.backlog = Backlog(database)
@@ -62,7 +65,8 @@ class Ledger:
         self._database.execute(statement, (spam, priority))
 
     def scrub(self) -> None:
-        """Take deleted rows out of the write-ahead log too."""
+        """Take deleted rows out of the write-ahead log too, and their words out of the index."""
+        discard_search_index(self.home)
         if self._database.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
             raise BusyError("another mailsift keeps the forgotten text on the disk; try again")
 
@@ -70,4 +74,6 @@ class Ledger:
 @contextmanager
 def open_ledger(home: Path) -> Iterator[Ledger]:
     with connect(home) as database:
-        yield Ledger(home, database)
+        ledger = Ledger(home, database)
+        with closing(ledger.crew):
+            yield ledger

@@ -9,6 +9,7 @@ from mailsift.mail.message import Envelope, Message
 from mailsift.store import extracts
 from mailsift.store.backlog import ties_of
 from mailsift.store.database import DamageError
+from mailsift.store.extracts import Stored
 from mailsift.store.labels import Label, Ours
 
 
@@ -36,11 +37,34 @@ class Standing(NamedTuple):
         return self._replace(junk_copies=0, good_copies=0)
 
 
+class Packed(NamedTuple):
+    """A message that is ready to be added."""
+
+    id: bytes
+    arrival: int | None
+    ties: bytes
+    envelope: str
+    content: bytes
+    is_marked_as_spam: bool
+
+    @classmethod
+    def of(cls, message: Message) -> "Packed":
+        id, extract = bytes.fromhex(message.id), extracts.pack(message)
+        return cls(id, message.arrival, ties_of(message), *extract, message.is_marked_as_spam)
+
+    def message(self) -> Message:
+        return extracts.unpack(self.id, self.envelope, self.content)
+
+
 class Arrival(NamedTuple):
     id: str
     arrival: int | None
 
 
+_EXTRACT = (
+    "SELECT id, json, zlib_json FROM messages JOIN envelopes ON envelopes.message = number"
+    " JOIN contents ON contents.message = number WHERE id = ?"
+)
 _COLUMNS = ", ".join(Standing._fields)
 _MARKS = ", ".join("?" * len(Standing._fields))
 _LABELS: dict[str | None, Label] = {label.value: label for label in Label}
@@ -60,19 +84,22 @@ class Messages:
 
     def add(self, message: Message) -> bool:
         """Whether the message was new. One that was forgotten is not added again."""
+        return self.add_packed(Packed.of(message))
+
+    def add_packed(self, packed: Packed) -> bool:
         added = self._database.execute(
             "INSERT OR IGNORE INTO messages (id, arrival, ties)"
-            " SELECT :id, :arrival, :ties WHERE :id NOT IN forgotten",
-            {"id": bytes.fromhex(message.id), "arrival": message.arrival, "ties": ties_of(message)},
+            " SELECT ?, ?, ? WHERE ? NOT IN forgotten",
+            (packed.id, packed.arrival, packed.ties, packed.id),
         )
-        if message.is_marked_as_spam:
+        if packed.is_marked_as_spam:
             statement = "UPDATE messages SET ours = ours | ? WHERE id = ?"
-            self._database.execute(statement, (Ours.FILTERED, bytes.fromhex(message.id)))
+            self._database.execute(statement, (Ours.FILTERED, packed.id))
         if not added.rowcount:
             return False
-        envelope, content = extracts.pack(message)
-        self._database.execute("INSERT INTO envelopes VALUES (?, ?)", (added.lastrowid, envelope))
-        self._database.execute("INSERT INTO contents VALUES (?, ?)", (added.lastrowid, content))
+        number = added.lastrowid
+        self._database.execute("INSERT INTO envelopes VALUES (?, ?)", (number, packed.envelope))
+        self._database.execute("INSERT INTO contents VALUES (?, ?)", (number, packed.content))
         return True
 
     def forget(self, id: str) -> None:
@@ -80,11 +107,10 @@ class Messages:
         self._database.execute("INSERT OR IGNORE INTO forgotten VALUES (?)", (bytes.fromhex(id),))
 
     def read(self, id: str) -> Message:
-        query = (
-            "SELECT id, json, zlib_json FROM messages JOIN envelopes ON envelopes.message = number"
-            " JOIN contents ON contents.message = number WHERE id = ?"
-        )
-        return extracts.unpack(*self._one(query, id))
+        return extracts.unpack(*self._one(_EXTRACT, id))
+
+    def stored(self, ids: Sequence[str]) -> list[Stored]:
+        return [self._one(_EXTRACT, id) for id in ids]
 
     def envelope(self, id: str) -> Envelope:
         query = "SELECT id, json FROM messages JOIN envelopes ON message = number WHERE id = ?"

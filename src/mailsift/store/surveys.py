@@ -46,6 +46,9 @@ class Surveys:
             self._database.execute("SELECT count(DISTINCT thread) FROM messages").fetchone()[0]
         )
 
+    def size(self) -> int:
+        return int(self._database.execute("SELECT count(*) FROM messages").fetchone()[0])
+
     def last_number(self) -> int:
         return int(self._database.execute("SELECT max(number) FROM messages").fetchone()[0] or 0)
 

@@ -7,6 +7,7 @@ import numpy as np
 from mailsift.arrays import Floats, Indices, State, sigmoid
 from mailsift.history.tally import NEVER, Times
 from mailsift.mail.dates import DAY, newest
+from mailsift.mail.hashed import HashedRows
 from mailsift.priority.learned.facts import FACTS, KINDS, Sheet
 from mailsift.priority.learned.forest import Forest, general_model
 from mailsift.priority.learned.habits import Habits
@@ -71,7 +72,10 @@ class Learned:
         due, rows, answered = _lessons(timeline, model["taught"], days[-1])
         old = np.unique(rows[rows < start])
         reread = Sheet.of(((m, False) for m in past.read(places[old].tolist())), owner)
-        terms, held = reread.terms + sheet.terms, np.searchsorted(np.append(old, new), rows)
+        terms, held = (
+            HashedRows.joined([reread.terms, sheet.terms]),
+            np.searchsorted(np.append(old, new), rows),
+        )
         habits, learnt = Habits(model["weights"], model["squares"]), 0
         for day in np.split(new, np.flatnonzero(np.diff(days)) + 1):
             now = slice(learnt, learnt := int(np.searchsorted(due, days[day[0] - start])))

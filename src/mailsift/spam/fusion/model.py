@@ -30,6 +30,9 @@ class Fusion:
     def features(self, messages: Iterable[Message]) -> Views:
         return Views.of(messages)
 
+    def joined(self, parts: Iterable[Views]) -> Views:
+        return Views.joined(parts)
+
     def fit(self, features: Views, lessons: Lessons) -> State:
         return self.study(features, lessons)[0]
 

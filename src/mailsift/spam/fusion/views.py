@@ -54,6 +54,18 @@ class Views:
 
         return cls(HashedRows.of(rows()), np.array(misleading, bool), np.array(pictures, np.intp))
 
+    @classmethod
+    def joined(cls, parts: Iterable[Self]) -> Self:
+        misleading, pictures = [np.zeros(0, bool)], [np.zeros(0, np.intp)]
+
+        def rows() -> Iterator[HashedRows]:
+            for part in parts:
+                misleading.append(part.has_misleading_link)
+                pictures.append(part.pictures)
+                yield part.rows
+
+        return cls(HashedRows.joined(rows()), np.concatenate(misleading), np.concatenate(pictures))
+
     def __len__(self) -> int:
         return len(self.has_misleading_link)
 
