@@ -1,6 +1,5 @@
 """How the library tells a front what it is doing."""
 
-import logging
 from collections.abc import Iterable
 from typing import TypeVar
 
@@ -11,6 +10,8 @@ class Reporter:
     """Logs notices and shows no progress. A front overrides both."""
 
     def notice(self, text: str) -> None:
+        import logging  # late: the commands have a reporter of their own
+
         logging.getLogger("mailsift").warning("%s", text)
 
     def track(self, items: Iterable[T], doing: str, total: int | None = None) -> Iterable[T]:

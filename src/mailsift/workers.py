@@ -16,6 +16,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from mailsift.errors import TryAgainError, UsageError
+from mailsift.process import tune_process
 
 if TYPE_CHECKING:
     from concurrent.futures import Future
@@ -54,7 +55,7 @@ class Worker:
         from concurrent.futures import ThreadPoolExecutor  # late: small jobs need no worker
         from subprocess import DEVNULL, PIPE, Popen
 
-        settings = {_COUNT_VARIABLE: "1", "OPENBLAS_NUM_THREADS": "1"}
+        settings = {_COUNT_VARIABLE: "1"}
         settings["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, sys.path))
         command = [sys.executable, "-P", "-m", __name__, str(idle_seconds)]
         self._process = Popen(
@@ -166,6 +167,7 @@ class _Job(NamedTuple, Generic[Kept, Item]):
 
 def _serve(idle_seconds: int) -> None:
     requests, replies = sys.stdin.buffer, open(os.dup(1), "wb")  # noqa: SIM115
+    tune_process()
     os.dup2(2, 1)  # a library's print must not pass for a reply
     while True:
         leaving = threading.Timer(idle_seconds, os._exit, (0,))

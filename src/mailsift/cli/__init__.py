@@ -24,10 +24,12 @@ from mailsift.cli.undo import undo
 from mailsift.cli.watch import watch
 from mailsift.errors import MailsiftError, TryAgainError, UsageError, cause
 from mailsift.mail.harmless import harmless
+from mailsift.process import tune_process
 
 
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
+        tune_process()
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
                 encoding = stream.encoding if stream.isatty() else "utf-8"

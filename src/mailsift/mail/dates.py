@@ -2,9 +2,9 @@
 
 import re
 import time
-from collections.abc import Callable, Iterable
-from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
+from collections.abc import Iterable
+from datetime import UTC, datetime, timedelta, timezone
+from functools import cache
 from itertools import pairwise
 
 DAY = 86_400
@@ -14,9 +14,15 @@ _EARLIEST = datetime(1982, 1, 1, tzinfo=UTC).timestamp()
 _STRAY = 60 * DAY
 _MOST_STRAYS = 20
 _LONGEST_DATE = 100
-_RFC_5322_TIME = re.compile(r"(?i)(?:[a-z]{3}, ?)?\d\d? [a-z]{3} \d{2,4} \d\d?:\d\d(?::\d\d)?")
-_RFC_5322_ZONE = re.compile(r"(?i) [+-](?:0\d|1[0-4])\d\d(?: .*)?| (?:gmt|ut|[ecmp][sd]t)|")
-_ASCTIME = re.compile(r"[A-Z][a-z]{2} [A-Z][a-z]{2} \d\d? \d\d:\d\d:\d\d \d{4}")
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_TIME = r"(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d))?"
+_RFC_5322_TIME = re.compile(
+    rf"(?ai)(?:[a-z]{{3}}, ?)?(?P<day>\d\d?) (?P<month>[a-z]{{3}}) (?P<year>\d{{2,4}}) {_TIME}"
+)
+_RFC_5322_ZONE = re.compile(r"(?ai) ([+-](?:0\d|1[0-4])\d\d)(?: .*)?| (gmt|ut|[ecmp][sd]t)|")
+_ASCTIME = re.compile(
+    rf"(?a)[A-Z][a-z]{{2}} (?P<month>[A-Z][a-z]{{2}}) (?P<day>\d\d?) {_TIME} (?P<year>\d{{4}})"
+)
 _RESPELLINGS = [
     (re.compile(pattern), spelling)
     for pattern, spelling in [
@@ -40,21 +46,35 @@ _ZONE_HOURS = {
 def parse_date(value: str) -> datetime | None:
     """A date with its time zone, UTC if it names none; None if it is no date or ambiguous."""
     value = " ".join(value[:_LONGEST_DATE].split())
-    standard = _RFC_5322_TIME.match(value)
-    if (standard and _RFC_5322_ZONE.fullmatch(value, standard.end())) or _ASCTIME.fullmatch(value):
-        return _attempt(parsedate_to_datetime, value)
-    date = _attempt(_free_form, value)
-    if date is None and standard:  # a garbled zone costs hours; losing the date costs more
-        return _attempt(parsedate_to_datetime, standard[0])
-    return date
-
-
-def _attempt(read: Callable[[str], datetime], value: str) -> datetime | None:
+    standard = _RFC_5322_TIME.match(value) or _ASCTIME.fullmatch(value)
+    if standard and (zone := _RFC_5322_ZONE.fullmatch(value, standard.end())):
+        return _standard(standard, _zone(zone[1] or zone[2] or ""))
     try:
-        date = read(value)
+        date = _free_form(value)
         return date if date.utcoffset() is not None else date.replace(tzinfo=UTC)
     except (ValueError, ArithmeticError):
+        # A garbled zone costs hours; losing the date costs more.
+        return _standard(standard, UTC) if standard else None
+
+
+def _standard(found: re.Match[str], zone: timezone) -> datetime | None:
+    """The pattern has taken it apart already, which `email.utils` would do again."""
+    year, month, day, hour, minute, second = found.group(
+        "year", "month", "day", "hour", "minute", "second"
+    )
+    century = 0 if int(year) >= 100 else 1900 if int(year) > 68 else 2000
+    try:
+        date = century + int(year), _MONTHS.index(month.lower()) + 1, int(day)
+        return datetime(*date, int(hour), int(minute), int(second or 0), tzinfo=zone)
+    except ValueError:
         return None
+
+
+@cache
+def _zone(name: str) -> timezone:
+    if name[1:].isdigit():
+        return timezone(timedelta(hours=int(name[:3]), minutes=int(name[0] + name[3:])))
+    return timezone(timedelta(hours=_ZONE_HOURS.get(name.upper(), 0)))
 
 
 def _free_form(value: str) -> datetime:

@@ -1,8 +1,9 @@
 """A Message as the ledger stores it."""
 
-import json
-import zlib
 from typing import Any, TypeAlias
+
+import orjson
+from zlib_ng import zlib_ng
 
 from mailsift.mail.message import Envelope, Image, Message
 from mailsift.store.database import DamageError
@@ -27,20 +28,19 @@ _DICTIONARY = (
     b' (Postfix) with ESMTPS id  with SMTP id  for <.com>; +0000 (UTC)"],["received","from mail.'
     b'[["http://www.[["text/plain",""]],[],0]'
 )
-_ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
 
 
 def pack(message: Message) -> tuple[str, bytes]:
     """The envelope, and the compressed content."""
-    envelope = _ENCODER.encode([getattr(message, name) for name in _ENVELOPE])
-    content = [message.headers, message.text, message.links, message.parts, message.images]
-    packer = zlib.compressobj(zdict=_DICTIONARY)
-    packed = packer.compress(_ENCODER.encode([*content, message.hidden_characters]).encode())
-    return envelope, packed + packer.flush()
+    envelope = orjson.dumps([getattr(message, name) for name in _ENVELOPE]).decode()
+    content: list[object] = [message.headers, message.text, message.links, message.parts]
+    content += [list(map(tuple, message.images)), message.hidden_characters]
+    packer = zlib_ng.compressobj(zdict=_DICTIONARY)
+    return envelope, packer.compress(orjson.dumps(content)) + packer.flush()
 
 
 def _fields(envelope: str) -> dict[str, Any]:
-    return dict(zip(_ENVELOPE, json.loads(envelope), strict=True))
+    return dict(zip(_ENVELOPE, orjson.loads(envelope), strict=True))
 
 
 def unpack_envelope(id: bytes, envelope: str) -> Envelope:
@@ -53,13 +53,13 @@ def unpack_envelope(id: bytes, envelope: str) -> Envelope:
 def unpack(id: bytes, envelope: str, content: bytes) -> Message:
     try:
         return _unpacked(id, envelope, content)
-    except (ValueError, TypeError, zlib.error) as error:
+    except (ValueError, TypeError, zlib_ng.error) as error:  # type: ignore[misc]
         raise DamageError(f"message {id.hex()[:8]} cannot be read") from error
 
 
 def _unpacked(id: bytes, envelope: str, content: bytes) -> Message:
-    headers, text, links, parts, images, hidden_characters = json.loads(
-        zlib.decompressobj(zdict=_DICTIONARY).decompress(content)
+    headers, text, links, parts, images, hidden_characters = orjson.loads(
+        zlib_ng.decompressobj(zdict=_DICTIONARY).decompress(content)
     )
     return Message(
         id=id.hex(),

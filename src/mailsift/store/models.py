@@ -3,12 +3,12 @@
 import json
 import os
 import tempfile
-import zlib
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
+from zlib_ng import zlib_ng
 
 from mailsift.arrays import State
 from mailsift.errors import HomeError, cause
@@ -103,5 +103,5 @@ def _checksum(path: Path | str, size: int) -> bytes:
     checksum = 0
     with open(path, "rb") as file:
         for start in range(0, size, _CHUNK_BYTES):
-            checksum = zlib.crc32(file.read(min(size - start, _CHUNK_BYTES)), checksum)
+            checksum = zlib_ng.crc32(file.read(min(size - start, _CHUNK_BYTES)), checksum)
     return checksum.to_bytes(_CHECKSUM_BYTES)

@@ -1,7 +1,6 @@
 """Kinds of wording that bear on whether mail is answered, in English and Chinese."""
 
 import re
-from collections import Counter
 from itertools import pairwise
 
 _PHRASES = {
@@ -34,27 +33,25 @@ _PHRASES = {
 }
 CUES = (*_PHRASES, "questions", "exclamations", "digits", "links")
 
-_KINDS = {phrase: kind for kind, phrases in _PHRASES.items() for phrase in phrases.split("|")}
+_KINDS = {phrase: n for n, phrases in enumerate(_PHRASES.values()) for phrase in phrases.split("|")}
+_PAIRS = {tuple(phrase.split()): kind for phrase, kind in _KINDS.items() if " " in phrase}
 _CHINESE = re.compile("|".join(sorted((p for p in _KINDS if not p.isascii()), key=len)[::-1]))
-_WORD = re.compile(r"[a-z]+(?:'[a-z]+)?")
-_QUESTION = re.compile(r"\?(?![\w=])|？|[吗呢](?![?？])")
+_WORD = re.compile(r"[a-z]++(?:'[a-z]++)?+")
+_QUESTION, _CHINESE_QUESTION = re.compile(r"\?(?![\w=])"), re.compile(r"？|[吗呢](?![?？])")
 _DIGITS = re.compile(r"\d+")
 
 
-def latin_words(text: str) -> list[str]:
-    return _WORD.findall(text.lower().replace("’", "'"))
-
-
-def cue_counts(text: str, words: list[str]) -> list[int]:
+def cue_counts(text: str) -> list[int]:
     """In the order of CUES."""
-    phrases = [*words, *map(" ".join, pairwise(words))]
+    words = _WORD.findall(text.lower().replace("’", "'"))
+    kinds = [_KINDS[word] for word in filter(_KINDS.__contains__, words)]
+    kinds += [_PAIRS[pair] for pair in filter(_PAIRS.__contains__, pairwise(words))]
+    questions = len(_QUESTION.findall(text))
     if not text.isascii():
-        phrases += _CHINESE.findall(text)
-    counts = Counter(filter(None, map(_KINDS.get, phrases)))
-    return [
-        *(counts[kind] for kind in _PHRASES),
-        len(_QUESTION.findall(text)),
-        text.count("!") + text.count("！"),
-        len(_DIGITS.findall(text)),
-        text.count("://"),
-    ]
+        kinds += [_KINDS[phrase] for phrase in _CHINESE.findall(text)]
+        questions += len(_CHINESE_QUESTION.findall(text))
+    counts = [0] * len(_PHRASES)
+    for kind in kinds:
+        counts[kind] += 1
+    exclamations = text.count("!") + text.count("！")
+    return [*counts, questions, exclamations, len(_DIGITS.findall(text)), text.count("://")]

@@ -18,7 +18,7 @@ from mailsift.mail.links import site_of
 from mailsift.mail.message import Message
 from mailsift.mail.quoting import new_and_quoted
 from mailsift.mail.subjects import Subject, read_subject
-from mailsift.priority.learned.cues import CUES, cue_counts, latin_words
+from mailsift.priority.learned.cues import CUES, cue_counts
 from mailsift.priority.learned.owner import Owner
 
 _TEXT_CHARACTERS, _NEW_CHARACTERS, _TERM_CHARACTERS = 6000, 1500, 400
@@ -225,7 +225,7 @@ def _wording(new: str, quoted: str, owner: Owner) -> list[int]:
         ends_in_question=any(mark in new[-_ENDING_CHARACTERS:] for mark in "?？"),
         lower_case_start=new[:1].islower(),
     )
-    return [*content, *cue_counts(start, latin_words(start))]
+    return [*content, *cue_counts(start)]
 
 
 def _length(text: str) -> int:
