@@ -124,22 +124,24 @@ class Spelling:
     def phrases(self, heat: Floats, count: int) -> list[str]:
         """The hottest runs of tokens that do not overlap."""
         sums = np.append(0, np.cumsum(heat))
-        runs = [
-            ((sums[first + length] - sums[first]) / length**0.5, first, first + length - 1)
-            for length in range(1, _LONGEST_PHRASE + 1)
-            for first in range(len(heat) - length + 1)
-            if self._tokens.is_phrase(first, first + length - 1)
-        ]
+        lengths = np.arange(1, _LONGEST_PHRASE + 1).repeat(len(heat))
+        firsts = np.tile(np.arange(len(heat)), _LONGEST_PHRASE)
+        runs = np.stack([firsts, firsts + lengths - 1])[:, firsts + lengths <= len(heat)]
+        runs = runs[:, self._tokens.are_phrases(*runs)]
+        warmths = (sums[runs[1] + 1] - sums[runs[0]]) / (runs[1] + 1 - runs[0]) ** 0.5
         taken, found = np.zeros(len(heat), bool), list[str]()
-        for warmth, first, last in sorted(runs, reverse=True):
+        for run in np.lexsort([runs[1], runs[0], warmths])[::-1]:
+            warmth, (first, last) = warmths[run], runs[:, run].tolist()
             if warmth <= 0 or len(found) == count:
                 break
+            if taken[first : last + 1].any():
+                continue
             phrase = self._tokens.spelling(first, last)
             is_repeat = any(
                 phrase.lower() in other.lower() or other.lower() in phrase.lower()
                 for other in found
             )
-            if not is_repeat and not taken[first : last + 1].any():
+            if not is_repeat:
                 taken[first : last + 1] = True
                 found.append(phrase)
         return found

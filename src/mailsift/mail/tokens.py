@@ -82,13 +82,12 @@ class Tokens:
         twice = np.concatenate([long, long])
         return Terms(np.concatenate([heads, tails]), twice, twice)
 
-    def is_phrase(self, first: int, last: int) -> bool:
-        """Whether these tokens could be quoted: in one text, and with no sign at either end."""
-        is_lone_ideograph = first == last and self._kinds[first] == IDEOGRAPH
-        ends = self._kinds[first], self._kinds[last]
-        return (
-            self.text_of[first] == self.text_of[last] and SIGN not in ends and not is_lone_ideograph
-        )
+    def are_phrases(self, first: Indices, last: Indices) -> Mask:
+        """Whether these runs could be quoted: in one text, and with no sign at either end."""
+        is_lone_ideograph = (first == last) & (self._kinds[first] == IDEOGRAPH)
+        is_unsigned = (self._kinds[first] != SIGN) & (self._kinds[last] != SIGN)
+        is_whole = self.text_of[first] == self.text_of[last]
+        return np.asarray(is_whole & is_unsigned & ~is_lone_ideograph)
 
     def spelling(self, first: int, last: int) -> str:
         """The tokens as the text wrote them."""

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from functools import cache
 from typing import Self
 
 import numpy as np
@@ -43,7 +42,8 @@ class Timeline:
     said: Indices  # 1 for important, and -1 for unimportant
 
     def __post_init__(self) -> None:
-        self.tally, self.times_of = cache(self._tally), cache(self._times_of)
+        self._tallies: dict[tuple[str, str], Tally] = {}
+        self._event_times: dict[str, Times] = {}
 
     @classmethod
     def of(cls, model: State) -> Self:
@@ -52,15 +52,24 @@ class Timeline:
     def has(self, event: str) -> bool:
         return bool(self.tally(event, "all").count(np.ones(1, np.int64), NEVER)[0])
 
-    def _tally(self, event: str, kind: str) -> Tally:
+    def tally(self, event: str, kind: str) -> Tally:
         """The events of one sort, by one kind of key."""
-        times = self.times_of(event)
-        if kind == "addressee":
-            return Tally(self.addressees[:, 1], times[self.addressees[:, 0]])
-        return Tally(column(self.keys, kind), times)
+        if (event, kind) not in self._tallies:
+            times = self.times_of(event)
+            self._tallies[event, kind] = (
+                Tally(self.addressees[:, 1], times[self.addressees[:, 0]])
+                if kind == "addressee"
+                else Tally(column(self.keys, kind), times)
+            )
+        return self._tallies[event, kind]
+
+    def times_of(self, event: str) -> Times:
+        """For each row, when it happened."""
+        if event not in self._event_times:
+            self._event_times[event] = self._times_of(event)
+        return self._event_times[event]
 
     def _times_of(self, event: str) -> Times:
-        """For each row, when it happened."""
         counts = ~self.is_spam & ~self.is_automatic & (self.handling & Handling.DRAFT == 0)
         received, sent, answers = counts & ~self.is_sent, counts & self.is_sent, self.answer_times
         matured = self.times + PATIENCE
