@@ -14,7 +14,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from run import START, deliver, read_stream
+from streams import START, deliver, read_stream
 
 from mailsift import Sifter
 from mailsift.mail.parse import parse

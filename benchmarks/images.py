@@ -13,7 +13,7 @@ import time
 from email.message import EmailMessage
 from pathlib import Path
 
-from run import START, deliver, read_stream
+from streams import START, deliver, read_stream
 
 from mailsift import Sifter
 from mailsift.mail.parse import parse

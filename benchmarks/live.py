@@ -2,7 +2,7 @@
 
 usage: python benchmarks/live.py STREAM [MESSAGES]
 
-Needs Dovecot and Linux. The account is made as in run.py.
+Needs Dovecot and Linux. The account is made by streams.py.
 """
 
 import os
@@ -17,7 +17,8 @@ from contextlib import closing
 from email.utils import formatdate
 from pathlib import Path
 
-from run import measure, read_stream, write_maildir
+from streams import read_stream, write_maildir
+from timing import MAILSIFT, cost_of
 
 from mailsift import Sifter
 

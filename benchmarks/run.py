@@ -1,97 +1,127 @@
-"""Time whole mailsift processes on a Maildir made from a corpus, with their peak memory.
+"""Time every command, the library, `serve` and the page, on made-up mail of today's kinds.
 
-usage: python benchmarks/run.py STREAM [MESSAGES...]
+usage: python benchmarks/run.py [MESSAGES...]
 
-STREAM is a folder whose `index` has a `spam PATH` or `ham PATH` line for each message. It is
-repeated, with changes, up to each size. Above 100,000 messages, only `triage` is timed. Linux and
-macOS only.
+Each cell gives the wall time, the processor's time in brackets, and the peak memory of the largest
+process. Where bogofilter is installed, a second table compares it on each kind of mail.
 """
 
-import os
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
-import zlib
-from email.utils import formatdate
-from itertools import cycle, islice
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
-USUAL_SIZE, LARGEST_FOR_ALL = 6000, 100_000
-START = 1_600_000_000
-IDS = re.compile(rb"(?mi)^(?:message-id|references|in-reply-to):.*(?:\n[ \t].*)*")
-MAXRSS_PER_MB = 1e6 if sys.platform == "darwin" else 1e3
+from delivery import is_verdict, load, spamd_request
+from samples import KINDS, samples, write_maildir, write_mboxes
+from timing import MAILSIFT, Cost, cost_of
+from web import LINK, Visitor
+
+from mailsift import Sifter
+from mailsift.priority.method import PRIORITY_METHODS
+from mailsift.spam.method import SPAM_METHODS
+from mailsift.workers import batches
+
+SIZES = (1, 1000, 100_000)
+BESIDE_THE_PEER = {kind: 500 if kind == "attachment" else 20_000 for kind in KINDS}
+LIBRARY = "import mailsift, sys; s = mailsift.Sifter(); s.triage(sys.argv[1]); [*s.check(sys.argv[2])]"
 
 
-def read_stream(folder: Path) -> list[tuple[bool, Path]]:
-    rows = (line.split(maxsplit=1) for line in (folder / "index").read_text().splitlines())
-    return [(label == "spam", folder / path) for label, path in rows]
+def ask_serve(files: list[Path], server: subprocess.Popen) -> None:
+    port = next(int(p[1]) for line in server.stderr if (p := re.search(rb"port (\d+)", line)))
+    for batch in batches(files, 2000):
+        assert all(map(is_verdict, load(port, [spamd_request(f.read_bytes()) for f in batch])))
 
 
-def distinct(path: Path, number: int, round: int) -> bytes:
-    """Each round has threads of its own, and each message a word, as real mail does."""
-    head, _, body = re.sub(rb"\AFrom .*\n", b"", path.read_bytes()).partition(b"\n\n")
-    head = IDS.sub(lambda field: field[0].replace(b"<", b"<%d." % round), head)
-    head = re.sub(rb"(?mi)^(subject:.*)", rb"\1 %d" % round, head)
-    arrival = formatdate(START - 600 * 10**6 + 600 * number).encode()
-    return b"Received: by mx.example.com; %s\n%s\n\n%s\nword%d\n" % (arrival, head, body, number)
+def visit_page(server: subprocess.Popen) -> None:
+    visitor = Visitor(server.stdout.readline().decode().strip())
+    while "<progress" in (inbox := visitor.ask("./")):
+        time.sleep(0.05)
+    for id in LINK.findall(inbox)[:1]:
+        visitor.ask(f"message/{id}")
 
 
-def deliver(root: Path, is_spam: bool, raw: bytes, arrival: int) -> None:
-    folder = root / (".Junk" if is_spam else "") / "cur"
-    folder.mkdir(parents=True, exist_ok=True)
-    (folder / f"{arrival}.{zlib.crc32(raw)}.example:2,S").write_bytes(raw)
+def wait_for_sorting(home: Path, _: subprocess.Popen) -> None:
+    while not Sifter(home).status().sorted:
+        time.sleep(0.2)
 
 
-def write_maildir(root: Path, mail: list[tuple[bool, Path]], size: int) -> None:
-    for number, (is_spam, path) in enumerate(islice(cycle(mail), size)):
-        deliver(root, is_spam, distinct(path, number, number // len(mail)), START + 600 * number)
-
-
-def measure(name: str, home: Path, *words: str | Path) -> None:
-    started = time.perf_counter()
-    process = subprocess.Popen(
-        [sys.executable, "-m", "mailsift", *words],
-        env={**os.environ, "MAILSIFT_HOME": str(home)},
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-    )
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"{name} failed")
-    seconds, megabytes = time.perf_counter() - started, usage.ru_maxrss / MAXRSS_PER_MB
-    print(f"| {name} | {seconds:.2f} s | {megabytes:.0f} MB |", flush=True)
-
-
-def benchmark(mail: list[tuple[bool, Path]], size: int, scratch: Path) -> None:
-    box, home, one = scratch / "Maildir", scratch / "home", scratch / "one.eml"
-    write_maildir(box, mail, size)
-    one.write_bytes(distinct(mail[0][1], size, size))
-    print(f"\n| {size:,} messages | Time | Peak memory |\n| --- | --- | --- |")
-    measure("`--help`", home, "--help")
+def costs(size: int, scratch: Path) -> Iterator[tuple[str, Cost]]:
+    box, mboxes, later, home = (scratch / name for name in ("Maildir", "mboxes", "later", "home"))
+    write_maildir(box, samples(size))
+    write_mboxes(mboxes, samples(size))
+    write_mboxes(later, samples(size, seed=1))
+    (one := scratch / "one.eml").write_bytes(next(samples(size, seed=2)).raw)
     time.sleep(3)  # until then, the Maildir is not known to be still
-    measure("`triage`, first", home, "triage", box)
-    measure("`triage`, nothing new", home, "triage", box)
-    if size <= LARGEST_FOR_ALL:
-        measure("`check`, one message", home, "check", one)
-        measure("`rank`, one message", home, "rank", one)
-        measure("`check`, all", home, "check", box, "--json")
-        measure("`rank`, all", home, "rank", box, "--json")
-        measure("`status`", home, "status")
-    one.rename(box / "cur" / "one.example:2,S")
-    measure("`triage`, one new label", home, "triage", box)
-    stored = sum(path.stat().st_size for path in home.rglob("*"))
-    print(f"\nThe home takes {stored / size / 1000:.1f} kB a message.")
+    run = partial(cost_of, *MAILSIFT, MAILSIFT_HOME=home)
+
+    yield "`--help`", run("--help")
+    yield "`demo`", run("demo")
+    yield "`learn`, mboxes", run("learn", mboxes, "--home", scratch / "other")
+    yield "`triage`, a Maildir, first", run("triage", box)
+    yield "`triage`, nothing new", run("triage", box)
+    yield "`triage --all --json`", run("triage", box, "--all", "--json")
+    for verb, methods in (("check", SPAM_METHODS), ("rank", PRIORITY_METHODS)):
+        for method in methods:
+            fitted = "" if method == methods[0] else ", with fitting"
+            yield f"`{verb}` `{method}`, one message{fitted}", run(verb, one, "--method", method)
+            yield f"`{verb}` `{method}`, new mboxes", run(verb, later, "--json", "--method", method)
+    yield "`check`, the Maildir", run("check", box, "--json")
+    yield "The library: `triage`, `check` of one", cost_of(sys.executable, "-c", LIBRARY, box, one, MAILSIFT_HOME=home)
+    yield "`explain`", run("explain", one)
+    yield "`filter`", run("filter", stdin=one)
+    files = sorted(box.rglob("*.example:*"))
+    yield "`serve`, a request for each", run("serve", "--port", "0", drive=partial(ask_serve, files))
+    yield "`web`, until a message is shown", run("web", box, "--no-browser", drive=visit_page)
+    yield "`watch`, until it has sorted", run("watch", box, drive=partial(wait_for_sorting, home))
+    yield "`review`", run("review", "--json")
+    yield "`status`", run("status")
+    yield "`allow`", run("allow", "example.edu")
+    yield "`learn --spam`, one message", run("learn", "--spam", one)
+    yield "`role`", run("role", box / ".Junk", "junk")
+    yield "`sort --apply`", run("sort", box, "--apply", "--all", "--yes", "--star")
+    yield "`undo`", run("undo")
+    yield "`export`", run("export", scratch / "backup")
+    yield "`import`", run("import", scratch / "backup", "--home", scratch / "imported")
+    for task in ("spam", "priority") if size > 100 else ():
+        yield f"`evaluate {task}`", run("evaluate", task, box)
+
+
+def beside_bogofilter(kind: str, scratch: Path) -> str:
+    box, later, count = scratch / "mail", scratch / "later", BESIDE_THE_PEER[kind]
+    write_mboxes(box, samples(count, kind))
+    write_mboxes(later, samples(count, kind, seed=1))
+    peer = partial(cost_of, "bogofilter", "-C", "-d", scratch, "-M")
+    learning = peer("-n", "-I", box / "inbox.mbox").seconds + peer("-s", "-I", box / "junk.mbox").seconds
+    checking = sum(peer("-T", "-I", path).seconds for path in later.iterdir())
+    ratios = []
+    for workers in ("", "1"):
+        run = partial(cost_of, *MAILSIFT, MAILSIFT_HOME=scratch / f"home{workers}", MAILSIFT_WORKERS=workers)
+        ratios += learning / run("learn", box).seconds, checking / run("check", later, "--json").seconds
+    return f"| {kind}, {count:,} | {' | '.join(f'{ratio:.2f}' for ratio in ratios)} |"
 
 
 def main() -> None:
-    if len(sys.argv) < 2:
-        sys.exit(__doc__)
-    mail = read_stream(Path(sys.argv[1]))
-    for size in map(int, sys.argv[2:] or [USUAL_SIZE]):
+    sizes, table = list(map(int, sys.argv[1:])) or SIZES, defaultdict(dict)
+    for size in sizes:
         with tempfile.TemporaryDirectory() as scratch:
-            benchmark(mail, size, Path(scratch))
+            for name, cost in costs(size, Path(scratch)):
+                table[name][size] = cost
+                print(f"{size:,}: {name}: {cost}", file=sys.stderr)
+    print(f"| Messages | {' | '.join(f'{size:,}' for size in sizes)} |\n{'| --- ' * (len(sizes) + 1)}|")
+    for name, row in table.items():
+        print(f"| {name} | {' | '.join(str(row.get(size, '')) for size in sizes)} |")
+    if shutil.which("bogofilter") and not sys.argv[1:]:
+        print("\n| Times bogofilter's speed | `learn` | `check` | `learn`, one core | `check`, one core |")
+        print("| --- " * 5 + "|")
+        for kind in KINDS:
+            with tempfile.TemporaryDirectory() as scratch:
+                print(beside_bogofilter(kind, Path(scratch)), flush=True)
 
 
 if __name__ == "__main__":

@@ -1,9 +1,11 @@
 """Whole processes, timed from outside. Linux and macOS only."""
 
 import os
+import signal
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,16 +23,24 @@ class Cost(NamedTuple):
         return f"{self.seconds:.2f} s ({self.processor:.2f}), {self.megabytes:.0f} MB"
 
 
-def cost_of(*command: str | Path, stdin: Path | None = None, **environment: str | Path) -> Cost:
+def cost_of(
+    *command: str | Path,
+    stdin: Path | None = None,
+    drive: Callable[[subprocess.Popen], None] | None = None,
+    **environment: str | Path,
+) -> Cost:
+    """A server is stopped once `drive` has returned."""
+    output = subprocess.PIPE if drive else subprocess.DEVNULL
     with open(stdin or os.devnull, "rb") as given:
         started = time.perf_counter()
         process = subprocess.Popen(
-            command,
-            env={**os.environ, **environment},
-            stdin=given,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
+            command, env={**os.environ, **environment}, stdin=given, stdout=output, stderr=output
         )
+    if drive:
+        try:
+            drive(process)
+        finally:
+            os.kill(process.pid, signal.SIGTERM)
     _, status, usage = os.wait4(process.pid, 0)
     seconds, process.returncode = time.perf_counter() - started, os.waitstatus_to_exitcode(status)
     # bogofilter's status is the last verdict.
