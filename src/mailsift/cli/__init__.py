@@ -13,10 +13,12 @@ from mailsift.cli.check import check
 from mailsift.cli.demo import demo
 from mailsift.cli.evaluate import evaluate
 from mailsift.cli.explain import explain
+from mailsift.cli.filter import filter_
 from mailsift.cli.learn import learn
 from mailsift.cli.rank import rank
 from mailsift.cli.review import review
 from mailsift.cli.role import role
+from mailsift.cli.serve import serve
 from mailsift.cli.sort import sort
 from mailsift.cli.status import status
 from mailsift.cli.triage import triage
@@ -64,6 +66,8 @@ class _Commands(click.Group):
         sort,
         watch,
         undo,
+        filter_,
+        serve,
         status,
         export,
         import_,
