@@ -91,7 +91,7 @@ class SpamJudge:
             if len(text := image_texts.get(result.id, "")) >= _FEWEST_IMAGE_CHARACTERS:
                 score, told = self._with_image_text(mail.message(result.id), text, score)
             is_asked = (score > 0.5 and not label.is_certain) or result.reasons is not None
-            trust = trust_in(mail.message(result.id), self._ledger) if is_asked else Trust()
+            trust = trust_in(mail.message(result.id), self._ledger.names) if is_asked else Trust()
             result.verdict, result.spam_score = self._rule.judge(score, label, trust)
             if result.reasons is not None:
                 result.reasons += filter(None, [label_reason(label), trust.reason, *told])

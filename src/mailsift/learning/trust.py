@@ -10,7 +10,7 @@ from mailsift.mail.addresses import addresses, untagged
 from mailsift.mail.authentication import Proof, proof_of, receiving_site, reporting_server
 from mailsift.mail.links import site_of
 from mailsift.mail.message import Message
-from mailsift.store.ledger import Ledger
+from mailsift.store.names import KnownNames
 
 # A server that writes Authentication-Results writes it on nearly all that it receives.
 _USUAL_SHARE, _FEWEST_REPORTS = 0.7, 3
@@ -46,31 +46,31 @@ def allowed_name(text: str) -> str:
     return untagged(found[0])
 
 
-def trust_in(message: Message, ledger: Ledger) -> Trust:
-    proof = _proof(message, ledger)
-    if proof is not Proof.FORGED and (reason := _standing_of(untagged(message.sender), ledger)):
+def trust_in(message: Message, names: KnownNames) -> Trust:
+    proof = _proof(message, names)
+    if proof is not Proof.FORGED and (reason := _standing_of(untagged(message.sender), names)):
         return Trust(reason, protects=True, is_proven=proof is Proof.GENUINE)
     # This does not rest on the From, which lists often break.
-    if ledger.names.any_of("sent-id", message.references):
+    if names.any_of("sent-id", message.references):
         return Trust("It is a reply in a thread of yours", protects=True)
     return Trust("Your mail server found its From to be forged" if proof is Proof.FORGED else "")
 
 
-def _proof(message: Message, ledger: Ledger) -> Proof:
+def _proof(message: Message, names: KnownNames) -> Proof:
     if (server := reporting_server(message.headers)) is None:
         return Proof.NONE
     proof = proof_of(message.headers, message.sender)
     # No sender gains by a false report of failure, so that needs less to be believed.
     is_plausible = proof is Proof.FORGED and site_of(server) == receiving_site(message.headers)
-    return proof if is_plausible or ledger.names.any_of("server", [server]) else Proof.NONE
+    return proof if is_plausible or names.any_of("server", [server]) else Proof.NONE
 
 
-def _standing_of(sender: str, ledger: Ledger) -> str | None:
-    if ledger.names.any_of("allowed", [sender, *_domains(sender)]):
+def _standing_of(sender: str, names: KnownNames) -> str | None:
+    if names.any_of("allowed", [sender, *_domains(sender)]):
         return "You allowed this sender"
-    if ledger.names.any_of("correspondent", [sender]):
+    if names.any_of("correspondent", [sender]):
         return "You write to this sender"
-    return "It is from your own address" if ledger.names.any_of("owner", [sender]) else None
+    return "It is from your own address" if names.any_of("owner", [sender]) else None
 
 
 def _domains(address: str) -> Iterator[str]:

@@ -2,10 +2,10 @@
 
 import math
 from enum import StrEnum
+from typing import Protocol
 
 from mailsift.learning.trust import Trust
 from mailsift.store.labels import Label
-from mailsift.store.surveys import Counts
 
 # With less to learn from, nothing is called spam.
 ENOUGH_GOOD = 100
@@ -26,6 +26,16 @@ class Verdict(StrEnum):
     HAM = "ham"
     UNSURE = "unsure"
     SPAM = "spam"
+
+
+class Counts(Protocol):
+    """How much there is to learn from."""
+
+    @property
+    def good(self) -> int: ...
+
+    @property
+    def spam(self) -> int: ...
 
 
 def is_enough(good: int, spam: int) -> bool:

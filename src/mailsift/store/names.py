@@ -2,9 +2,21 @@
 
 import sqlite3
 from collections.abc import Iterable
-from typing import Literal, TypeAlias
+from typing import Literal, Protocol, TypeAlias
+
+from mailsift.store.labels import Label
 
 Kind: TypeAlias = Literal["named", "owner", "correspondent", "allowed", "sent-id", "server"]
+
+_MOST_CLEARED = 1000
+_SENDERS = (
+    "SELECT json_extract(json, '$[0]') AS sender FROM envelopes WHERE message IN (SELECT number"
+    f" FROM messages WHERE act IN (?, ?) ORDER BY number DESC LIMIT {_MOST_CLEARED})"
+)
+
+
+class KnownNames(Protocol):
+    def any_of(self, kind: Kind, names: Iterable[str]) -> bool: ...
 
 
 class Names:
@@ -18,6 +30,15 @@ class Names:
     def any_of(self, kind: Kind, names: Iterable[str]) -> bool:
         query = "SELECT 1 FROM names WHERE kind = ? AND name = ?"
         return any(self._database.execute(query, (kind, name)).fetchone() for name in names)
+
+    def everything(self) -> list[tuple[str, str]]:
+        return self._database.execute("SELECT kind, name FROM names ORDER BY 1, 2").fetchall()
+
+    def cleared(self) -> list[str]:
+        """The senders of mail that the user has lately called good, and of none called spam."""
+        acts = Label.TAUGHT_GOOD, Label.RESCUED, Label.TAUGHT_SPAM, Label.MOVED_TO_JUNK
+        rows = self._database.execute(f"{_SENDERS} EXCEPT {_SENDERS} ORDER BY 1", acts)
+        return [sender for (sender,) in rows if sender]
 
     def add(self, kind: Kind, names: Iterable[str]) -> None:
         rows = ((kind, name) for name in names)
