@@ -25,6 +25,7 @@ from mailsift.sources.roles import Role
 from mailsift.spam.method import DEFAULT_SPAM_METHOD, SPAM_METHODS
 from mailsift.store.ledger import Ledger
 from mailsift.store.models import ModelShelf
+from mailsift.store.name_digests import publish_names
 
 # Unread mail younger than this has not been judged by the user yet.
 _FRESH = 7 * DAY
@@ -56,6 +57,7 @@ def settle(ledger: Ledger) -> None:
             if ledger.backlog.is_empty():
                 _find_names(ledger)
                 _name_revisions(ledger)
+    publish_names(ledger)
 
 
 def _find_owner(ledger: Ledger) -> None:
