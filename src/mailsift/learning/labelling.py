@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from mailsift.sources.folder import Flags
 from mailsift.sources.roles import Role
-from mailsift.store.labels import SORTED, Handling, Label, Ours
+from mailsift.store.labels import OUR_VERDICT, SORTED, Handling, Label, Ours
 from mailsift.store.messages import Standing
 from mailsift.store.places import CopyRecord
 
@@ -35,19 +35,28 @@ class Whereabouts:
 def after_moves(standing: Standing, where: Whereabouts) -> Standing:
     """A message was moved if it has gained a copy on one side and lost one on the other."""
     junk, good = where.junk_copies - standing.junk_copies, where.good_copies - standing.good_copies
-    is_vouched = standing.act is not None and standing.act.is_good
+    is_vouched = _is_vouched(standing)
     if where.is_sorted and not is_vouched and not standing.ours & (SORTED | Ours.LEFT_JUNK):
         standing = standing._replace(ours=standing.ours | Ours.MOVED_BY_ANOTHER)
     if junk > 0 > good:
         # A mirror of the mailbox can show our move late, even after it was undone.
         is_echo = standing.ours & Ours.UNDONE and where.in_good_folder
-        if is_vouched or not (standing.ours & SORTED or is_echo):
+        if is_vouched or not (is_our_junking(standing) or is_echo):
             standing = _after_act(standing, Label.MOVED_TO_JUNK)
     elif good > 0 > junk:
         standing = _out_of_junk(standing, where)
     elif where.in_junk == where.in_good_folder and _on_one_side(standing):
         return standing  # half a move, perhaps: on both sides, or on neither
     return standing._replace(junk_copies=where.junk_copies, good_copies=where.good_copies)
+
+
+def is_our_junking(standing: Standing) -> bool:
+    """Whether a move into Junk is on our own verdict, be it by us, by Sieve or by a client."""
+    return bool(standing.ours & OUR_VERDICT) and not _is_vouched(standing)
+
+
+def _is_vouched(standing: Standing) -> bool:
+    return standing.act is not None and standing.act.is_good
 
 
 def _out_of_junk(standing: Standing, where: Whereabouts) -> Standing:
@@ -104,7 +113,7 @@ def placed_label(standing: Standing, where: Whereabouts, is_fresh: bool) -> Labe
     if vouched := _vouched_for(standing, where):
         return Label.HAZY if where.in_junk else vouched
     if where.in_junk:
-        if standing.ours & (SORTED | Ours.UNDONE):  # or our verdicts would vouch for themselves
+        if standing.ours & (OUR_VERDICT | Ours.UNDONE):  # or our verdicts would be their own proof
             return Label.NONE
         return Label.HAZY if where.in_good_folder else Label.IN_JUNK
     if where.roles <= {Role.TRASH} or Role.DRAFTS in where.roles:

@@ -17,7 +17,7 @@ from mailsift.sources.folder import Copy, Flags, Folder
 from mailsift.sources.mbox import Pipe
 from mailsift.sources.presence import is_present
 from mailsift.sources.roles import Role
-from mailsift.store.labels import SORTED
+from mailsift.store.labels import OUR_VERDICT
 from mailsift.store.ledger import Ledger
 from mailsift.store.places import CopyRecord, FolderRecord
 
@@ -196,7 +196,7 @@ class Sync:
         for id in [copy.id for copy in gone if Flags.SEEN not in copy.flags]:
             if last_seen and (standing := self.ledger.messages.standing(id)):
                 arrival = self.ledger.messages.envelope(id).arrival
-                is_ours = standing.ours & SORTED
+                is_ours = standing.ours & OUR_VERDICT
                 if arrival and last_seen - arrival < _FILTER_SECONDS and not is_ours:
                     self.ledger.messages.update(id, standing.unplaced())
 

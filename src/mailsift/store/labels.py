@@ -29,6 +29,7 @@ class Ours(IntFlag):
 
 
 SORTED = int(Ours.MOVED | Ours.MOVED_BY_ANOTHER)  # to Junk, by any home
+OUR_VERDICT = SORTED | Ours.FILTERED.value  # is why it lies in Junk, if it does
 
 
 class Label(StrEnum):
