@@ -36,6 +36,7 @@ from mailsift.store.backups import export_home, import_home
 from mailsift.store.home import locate_home
 from mailsift.store.journal import Run
 from mailsift.store.ledger import Ledger, open_ledger
+from mailsift.store.name_digests import publish_names
 
 
 class Sifter:
@@ -56,9 +57,16 @@ class Sifter:
         self._me = named_addresses([me] if isinstance(me, str) else me)
         self._reporter = Reporter() if reporter is None else reporter
 
-    def learn(self, *sources: Source, label: Lesson | str | None = None) -> Learnt:
-        """Learn from the sources. Their folders give the labels, unless `label` does."""
+    def learn(
+        self, *sources: Source, label: Lesson | str | None = None, moved: bool = False
+    ) -> Learnt:
+        """Learn from the sources. Their folders give the labels, unless `label` does.
+
+        With `moved`, the label stands for a move into or out of Junk, which may have been ours.
+        """
         lesson = lesson_named(label) if label else None
+        if moved and lesson not in (Lesson.SPAM, Lesson.HAM):
+            raise UsageError("--moved goes with --spam or --ham")
         accounts = accounts_in(self.home) if lesson else {}
         references = [given for given in sources if lesson and is_reference(given, accounts)]
         named = self._found(given for given in sources if given not in references)
@@ -66,7 +74,8 @@ class Sifter:
             sync = Sync(ledger, Reader(self._reporter))
             labelled = 0
             if lesson:
-                labelled = teach(sync, folders, [known_id(r, ledger) for r in references], lesson)
+                ids = [known_id(reference, ledger) for reference in references]
+                labelled = teach(sync, folders, ids, lesson, moved)
             else:
                 self._sync(sync, folders)
             learnt = self._learnt(ledger, sync.new, labelled, sync.reader.failures)
@@ -155,6 +164,7 @@ class Sifter:
             if remove and (unknown := names - ledger.names.all("allowed")):
                 raise UsageError(f"{min(unknown)} is not among the allowed senders")
             (ledger.names.remove if remove else ledger.names.add)("allowed", names)
+            publish_names(ledger)
             return sorted(ledger.names.all("allowed"))
 
     def set_role(self, folder: str | os.PathLike[str], role: Role | str | None) -> Learnt:
@@ -265,6 +275,7 @@ class Sifter:
     def _ledger(self) -> Iterator[Ledger]:
         with open_ledger(self.home) as ledger:
             name_owner(ledger, self._me)
+            publish_names(ledger, only_if_missing=True)
             yield ledger
 
     def _found(self, sources: Iterable[Source]) -> Sources:

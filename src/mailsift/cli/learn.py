@@ -30,10 +30,16 @@ _OUTCOMES = {
 @click.option("--unimportant", is_flag=True, help="None of it is important.")
 @click.option("--unlabel", is_flag=True, help="Take back your labels.")
 @click.option("--forget", is_flag=True, help="Erase it from the home for good.")
+@click.option("--moved", is_flag=True, help="A hook reports a move: ignore mailsift's own.")
 @options.as_json
 @options.with_sifter
 def learn(
-    sifter: "Sifter", terminal: Terminal, sources: tuple[str, ...], as_json: bool, **labels: bool
+    sifter: "Sifter",
+    terminal: Terminal,
+    sources: tuple[str, ...],
+    moved: bool,
+    as_json: bool,
+    **labels: bool,
 ) -> None:
     """Learn from mail. Its folders give the labels, unless you do.
 
@@ -47,7 +53,7 @@ def learn(
         raise UsageError(f"--{chosen[0]} and --{chosen[1]} cannot be given together")
     label = chosen[0] if chosen else None
     outcome = _OUTCOMES[label] if label else None
-    show_learnt(sifter.learn(*sources, label=label), outcome, terminal, as_json)
+    show_learnt(sifter.learn(*sources, label=label, moved=moved), outcome, terminal, as_json)
 
 
 def show_learnt(learnt: "Learnt", outcome: str | None, terminal: Terminal, as_json: bool) -> None:

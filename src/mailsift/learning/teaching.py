@@ -1,10 +1,11 @@
 """The user's own word on messages."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from typing import Any
 
 from mailsift.errors import UsageError
+from mailsift.learning.labelling import is_our_junking
 from mailsift.learning.syncing import Sync, batches
 from mailsift.mail.message import Message
 from mailsift.sources.folder import Folder
@@ -39,12 +40,24 @@ _CHANGES: dict[Lesson, dict[str, Any]] = {
 }
 
 
-def teach(sync: Sync, folders: Sequence[Folder], ids: Sequence[str], lesson: Lesson) -> int:
-    """Apply the lesson to the folders' messages, and to those ids. Returns how many it reached."""
-    reached = set(ids)
-    with sync.ledger.changing():
-        for id in reached:
-            _apply(sync, sync.ledger.messages.read(id), lesson, is_tracked=False)
+def teach(
+    sync: Sync, folders: Sequence[Folder], ids: Sequence[str], lesson: Lesson, moved: bool
+) -> int:
+    """Apply the lesson to the folders' messages, and to those ids. Returns how many it reached.
+
+    If a hook reports that they were `moved`, those that we moved are left out.
+    """
+    reached = set[str]()
+
+    def apply(messages: Iterable[Message], is_tracked: bool, is_piped: bool) -> None:
+        with sync.ledger.changing():
+            for message in messages:
+                if (moved or is_piped) and _is_echo(sync, message, lesson, moved):
+                    continue
+                if _apply(sync, message, lesson, is_tracked):
+                    reached.add(message.id)
+
+    apply(map(sync.ledger.messages.read, set(ids)), is_tracked=False, is_piped=False)
     for folder in folders:
         # A folder that is only named here is no part of the mailbox, and gives no label.
         is_known = folder.role is Role.JUNK or sync.ledger.places.folder(folder.path) is not None
@@ -52,12 +65,27 @@ def teach(sync: Sync, folders: Sequence[Folder], ids: Sequence[str], lesson: Les
         if is_tracked and _CHANGES.get(lesson, {}).get("act"):
             sync.folder(folder)
         for batch in batches(sync.reader.messages([folder])):
-            with sync.ledger.changing():
-                reached.update(m.id for _, m in batch if _apply(sync, m, lesson, is_tracked))
+            apply((message for _, message in batch), is_tracked, isinstance(folder, Pipe))
     if lesson is Lesson.FORGET:
         with sync.ledger.changing():  # it may have answered or joined any of them
             sync.ledger.backlog.add_all()
     return len(reached)
+
+
+def _is_echo(sync: Sync, message: Message, lesson: Lesson, moved: bool) -> bool:
+    """A server's hook fires on our own moves too.
+
+    One that does not say that it is a hook still shows it, by coming while our move is under way.
+    """
+    if lesson not in (Lesson.SPAM, Lesson.HAM):
+        return False
+    sync.new += sync.ledger.messages.add(message)  # which notes our mark
+    standing = sync.ledger.messages.standing(message.id) or Standing()
+    if lesson is Lesson.HAM:
+        is_under_way = standing.junk_copies > 0 and not standing.good_copies
+        return bool(standing.ours & Ours.UNDONE) and (moved or is_under_way)
+    is_under_way = bool(standing.ours & Ours.MOVED) and not standing.junk_copies
+    return is_our_junking(standing) and (moved or is_under_way)
 
 
 def _apply(sync: Sync, message: Message, lesson: Lesson, is_tracked: bool) -> bool:
