@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from mailsift.arrays import Floats, State, log_odds, sigmoid
+from mailsift.arrays import Floats, Indices, State, log_odds, sigmoid
 from mailsift.learning.rows import ids_of, rows_of
 from mailsift.mail.message import Message
 from mailsift.spam.method import spam_method
@@ -17,13 +17,19 @@ class SpamScores:
         self._method, self.state = spam_method(name), state
 
     def scores(self, ids: Sequence[str], read: Callable[[str], Message]) -> Floats:
-        rows = rows_of(self.state, ids)
-        is_known, scores = rows >= 0, np.zeros(len(ids))
+        return self.without_own_lessons(
+            rows_of(self.state, ids),
+            lambda asked: self.fresh_scores([read(ids[n]) for n in asked.tolist()]),
+        )
+
+    def without_own_lessons(self, rows: Indices, fresh: Callable[[Indices], Floats]) -> Floats:
+        """`fresh` gives the model's scores for the messages at those places in `rows`."""
+        is_known, scores = rows >= 0, np.zeros(len(rows))
         scores[is_known] = self.state["scores"][rows[is_known]]
         # Since the rebuild, a correction may have changed what the model makes of known mail.
         asked = np.flatnonzero(~is_known | self.state["is_corrected"])
         if len(asked):
-            scores[asked] = self.fresh_scores([read(ids[n]) for n in asked.tolist()])
+            scores[asked] = fresh(asked)
         if len(moved := asked[is_known[asked]]):
             scores[moved] = sigmoid(log_odds(scores[moved]) - self.state["favour"][rows[moved]])
         return scores

@@ -1,0 +1,22 @@
+"""Verdicts for mail on its way in. They come from `models/` alone: nothing is fitted or written."""
+
+import os
+
+from mailsift.errors import MailsiftError
+
+
+def keep_to_one_thread() -> None:
+    """Before NumPy is imported. Its threads take long to start, and would fight other workers."""
+    for library in ("OPENBLAS_NUM", "OMP_NUM", "MKL_NUM", "VECLIB_MAXIMUM"):
+        os.environ.setdefault(f"{library}_THREADS", "1")
+
+
+def described(error: BaseException) -> str:
+    """For a log. Only the kind of a bug is named, since its text may quote the mail."""
+    if isinstance(error, MailsiftError | OSError | ImportError):
+        return str(error)
+    place = error.__traceback__
+    while place and place.tb_next:
+        place = place.tb_next
+    where = f" in {place.tb_frame.f_code.co_filename}, line {place.tb_lineno}" if place else ""
+    return f"a bug in mailsift: {type(error).__name__}{where}"

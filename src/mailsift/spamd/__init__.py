@@ -1,0 +1,1 @@
+"""A server for SpamAssassin's spamd protocol. One process talks to clients, and workers judge."""

@@ -1,0 +1,130 @@
+"""Take clients until a signal comes, and then finish with those in hand."""
+
+import asyncio
+import signal
+import socket
+from contextlib import closing, suppress
+from itertools import islice
+
+from mailsift.spamd.client import Client, Room
+from mailsift.spamd.lanes import Lanes
+from mailsift.spamd.listening import most_connections, name_of
+from mailsift.spamd.log import Log
+from mailsift.spamd.protocol import PONG, Exit, RefusalError, Request
+from mailsift.spamd.settings import Settings
+from mailsift.spamd.worker import RELOAD_SIGNALS, STOP_SIGNALS
+
+# A client has at least this long to speak, even if we are full or stopping.
+_GRACE_SECONDS = 1
+_PAUSE_SECONDS = 0.005
+
+
+def serve(listener: socket.socket, settings: Settings, log: Log) -> None:
+    listener.setblocking(False)
+    with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:  # on Windows too
+        runner.run(_Server(listener, settings, log).run())
+
+
+class _Server:
+    def __init__(self, listener: socket.socket, settings: Settings, log: Log) -> None:
+        self._listener, self._settings, self._log = listener, settings, log
+        self._lanes, self._room = Lanes(settings, log), Room(settings)
+        self._most_clients = most_connections(settings.workers)
+        self._is_stopping = False
+        self._talks: set[asyncio.Task[None]] = set()
+        # Oldest first, each with its deadline and the end of its grace.
+        self._receiving: dict[Client, tuple[asyncio.Timeout, float]] = {}
+
+    async def run(self) -> None:
+        loop, stop = asyncio.get_running_loop(), asyncio.Event()
+        for number in STOP_SIGNALS:
+            signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
+        for number in RELOAD_SIGNALS:
+            signal.signal(number, signal.SIG_IGN)
+        async with asyncio.TaskGroup() as group:
+            chores = [*self._lanes.start(group), group.create_task(self._open())]
+            await stop.wait()
+            await self._finish()
+            for chore in chores:
+                chore.cancel()
+        for number in STOP_SIGNALS:
+            signal.signal(number, signal.SIG_IGN)
+
+    async def _open(self) -> None:
+        await self._lanes.until_ready()
+        if not self._is_stopping:
+            self._log.notice(f"Listening on {name_of(self._listener)}.")
+            self._listen()
+
+    def _listen(self) -> None:
+        if not self._is_stopping:
+            asyncio.get_running_loop().add_reader(self._listener, self._accept)
+
+    def _accept(self) -> None:
+        try:
+            while len(self._talks) < self._most_clients:
+                self._take()
+        except BlockingIOError:
+            return
+        except OSError as error:
+            self._log.notice(f"A client could not be taken: {error}")
+        else:
+            self._log.notice("There are too many clients, so the slowest are dropped.")
+            for client in islice(self._receiving, 1 + self._most_clients // 20):
+                self._hurry(client)
+        asyncio.get_running_loop().remove_reader(self._listener)
+        asyncio.get_running_loop().call_later(_PAUSE_SECONDS, self._listen)
+
+    def _take(self) -> None:
+        connection, _ = self._listener.accept()
+        connection.setblocking(False)
+        talk = asyncio.create_task(self._talk(Client(connection, self._settings, self._room)))
+        self._talks.add(talk)
+        talk.add_done_callback(self._talks.discard)
+
+    async def _finish(self) -> None:
+        self._is_stopping = True
+        asyncio.get_running_loop().remove_reader(self._listener)
+        with self._listener, suppress(OSError):
+            while True:  # these have connected, and so would not try another host
+                self._take()
+        while self._talks:
+            await asyncio.wait(self._talks, timeout=_GRACE_SECONDS)
+            for client in self._receiving:
+                if not client.has_spoken:
+                    self._hurry(client)
+
+    def _hurry(self, client: Client) -> None:
+        deadline, end_of_grace = self._receiving[client]
+        if not deadline.expired():
+            deadline.reschedule(end_of_grace)
+
+    async def _talk(self, client: Client) -> None:
+        with closing(client), suppress(OSError):  # it has gone, or does not read
+            try:
+                await client.send(await self._reply_to(client))
+            except RefusalError as refusal:
+                self._log.notice(f"A request was refused: {refusal}")
+                await client.send(refusal.reply)
+                if client.has_spoken:
+                    await client.linger()
+
+    async def _reply_to(self, client: Client) -> bytes:
+        try:
+            request = await self._request_of(client)
+            if request is None or request.verb == "SKIP":
+                return b""
+            reply = PONG if request.verb == "PING" else await self._lanes.answer(request)
+        except TimeoutError:
+            raise RefusalError(Exit.TIMEOUT, "it took too long") from None
+        client.check_nothing_follows()
+        return reply
+
+    async def _request_of(self, client: Client) -> Request | None:
+        now = asyncio.get_running_loop().time()
+        async with asyncio.timeout_at(now + self._settings.timeout) as deadline:
+            self._receiving[client] = deadline, now + _GRACE_SECONDS
+            try:
+                return await client.request()
+            finally:
+                del self._receiving[client]
