@@ -84,7 +84,7 @@ def eventually(condition, seconds=30):
 
 
 class Dovecot:
-    def __init__(self, program, root):
+    def __init__(self, program, root, more=""):
         import grp
         import pwd
 
@@ -102,7 +102,7 @@ class Dovecot:
         )
         (root / "passwords").write_text(f"anyone:{{PLAIN}}{PASSWORD}\n", "utf-8")
         (root / "dovecot.conf").write_text(
-            _CONFIGURATION.format(root=root, port=self.port, tls_port=self.tls_port, **names)
+            _CONFIGURATION.format(root=root, port=self.port, tls_port=self.tls_port, **names) + more
         )
         for path in (root, *root.iterdir()) if self._ids else ():
             shutil.chown(path, **self._ids)

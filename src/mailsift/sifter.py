@@ -5,8 +5,10 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from threading import Event
+from typing import Any
 
 from mailsift import inbox
+from mailsift.delivery.filtering import filtered
 from mailsift.errors import UsageError
 from mailsift.history.owner import named_addresses
 from mailsift.imap.account import Account
@@ -157,6 +159,10 @@ class Sifter:
                 labelled = sum(settle_group(ledger, *pair, spared) for pair in lessons.items())
             return self._learnt(ledger, 0, labelled, 0)
 
+    def filter(self, message: bytes, **how: Any) -> bytes:
+        """The message with its verdict in its header. Unlike the command, it raises on failure."""
+        return filtered(message, self.home, self._reporter, **how)
+
     def allow(self, *senders: str, remove: bool = False) -> list[str]:
         """Never call mail from these addresses or domains spam. Returns all that are allowed."""
         names = set(map(allowed_name, senders))
@@ -298,7 +304,10 @@ class Sifter:
 
     def _learnt(self, ledger: Ledger, new: int, labelled: int, skipped: int) -> Learnt:
         settle(ledger)
-        SpamModel(ledger, DEFAULT_SPAM_METHOD, self._reporter)
+        fitted = None
+        # Or of two runs at once, the one with the older labels could leave its model to `serve`.
+        while fitted != (fitted := ledger.revision("spam")):
+            SpamModel(ledger, DEFAULT_SPAM_METHOD, self._reporter)
         PriorityModel(ledger, DEFAULT_PRIORITY_METHOD, self._reporter)
         counts = ledger.surveys.counts()
         self._notice(lacks(counts))

@@ -1,3 +1,4 @@
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
@@ -13,10 +14,22 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("senders", metavar="[ADDRESS]...", nargs=-1)
 @click.option("--remove", is_flag=True, help="Take them off the list.")
+@click.option(
+    "--spamassassin",
+    "rule_files",
+    multiple=True,
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="Take the senders from this file's welcomelist_from and whitelist_from. Repeatable.",
+)
 @options.as_json
 @options.with_sifter
 def allow(
-    sifter: "Sifter", terminal: Terminal, senders: tuple[str, ...], remove: bool, as_json: bool
+    sifter: "Sifter",
+    terminal: Terminal,
+    senders: tuple[str, ...],
+    remove: bool,
+    rule_files: tuple[Path, ...],
+    as_json: bool,
 ) -> None:
     """Never call mail from these senders or domains spam.
 
@@ -25,8 +38,11 @@ def allow(
     \b
     Example:
       mailsift allow ann@example.org example.com
+      mailsift allow --spamassassin /etc/spamassassin/local.cf
     """
-    allowed = sifter.allow(*senders, remove=remove)
+    from mailsift.learning.welcomelists import welcomed  # late: --help does not need it
+
+    allowed = sifter.allow(*senders, *welcomed(rule_files, terminal), remove=remove)
     terminal.print((json_line({"allowed": name}) for name in allowed) if as_json else allowed)
     if not allowed:
         terminal.notice("No sender is on the list.")

@@ -13,11 +13,13 @@ from mailsift.errors import MailsiftError, UsageError
 from mailsift.mail.limits import MESSAGE_BYTES
 from mailsift.store.home import LEDGER_FILE, locate_home
 
-_HOST, _PORT = "127.0.0.1", 783
+_PORT = 783
 
 
 @click.command()
-@click.option("--host", metavar="ADDRESS", help=f"The address to listen on.  [default: {_HOST}]")
+@click.option(
+    "--host", multiple=True, metavar="ADDRESS", help="Listen here. Repeatable.  [default: loopback]"
+)
 @click.option("--port", type=click.IntRange(0, 65535), help=f"[default: {_PORT}]")
 @click.option("--socket", type=click.Path(path_type=Path), help="A Unix socket, instead of a port.")
 @click.option(
@@ -48,7 +50,7 @@ _HOST, _PORT = "127.0.0.1", 783
 @options.as_json
 @options.home
 def serve(
-    host: str | None,
+    host: tuple[str, ...],
     port: int | None,
     socket: Path | None,
     read_only: bool,
@@ -81,9 +83,9 @@ def serve(
     with (
         listening.on_path(socket)
         if socket
-        else listening.on_port(host or _HOST, _PORT if port is None else port)
-    ) as listener:
-        server.serve(listener, settings, Log(terminal, lambda r: click.echo(json_line(r))))
+        else listening.on_port(host, _PORT if port is None else port)
+    ) as listeners:
+        server.serve(listeners, settings, Log(terminal, lambda r: click.echo(json_line(r))))
 
 
 def _cores() -> int:

@@ -1,10 +1,10 @@
-"""The socket that clients connect to."""
+"""The sockets that clients connect to."""
 
 import os
 import socket
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from mailsift.errors import MailsiftError, UsageError, cause
@@ -17,20 +17,35 @@ _SPARE_FILES, _FILES_OF_A_WORKER = 32, 8
 
 
 @contextmanager
-def on_port(host: str, port: int) -> Iterator[socket.socket]:
+def on_port(hosts: Sequence[str], port: int) -> Iterator[list[socket.socket]]:
+    """Without hosts, on both loopback addresses: spamc tries ::1 first."""
+    with ExitStack() as stack:
+        listeners = []
+        for host in hosts or ["127.0.0.1", *["::1"] * _has_ipv6_loopback()]:
+            listeners.append(stack.enter_context(_bound(host, port)))
+            port = listeners[0].getsockname()[1]  # 0 asks for any that is free
+        yield listeners
+
+
+def _bound(host: str, port: int) -> socket.socket:
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        listener = socket.create_server((host, port), family=family, backlog=_BACKLOG)
+        return socket.create_server((host, port), family=family, backlog=_BACKLOG)
     except OSError as error:
-        why = os.strerror(error.errno) if error.errno and error.errno > 0 else cause(error)
+        why = cause(error).partition(" (while")[0]
         advice = "; use --port or --socket" if isinstance(error, PermissionError) else ""
         raise MailsiftError(f"cannot listen on {host} port {port}: {why}{advice}") from error
-    with listener:
-        yield listener
+
+
+def _has_ipv6_loopback() -> bool:
+    with suppress(OSError), socket.socket(socket.AF_INET6) as probe:
+        probe.bind(("::1", 0))
+        return True
+    return False
 
 
 @contextmanager
-def on_path(path: Path) -> Iterator[socket.socket]:
+def on_path(path: Path) -> Iterator[list[socket.socket]]:
     """Like a port on loopback, it is open to every local user. Its directory can narrow that."""
     if not hasattr(socket, "AF_UNIX"):
         raise UsageError("this system has no Unix sockets: use --port")
@@ -43,7 +58,7 @@ def on_path(path: Path) -> Iterator[socket.socket]:
         except OSError as error:
             raise MailsiftError(f"cannot listen on {path}: {cause(error)}") from error
         listener.listen(_BACKLOG)
-        yield listener
+        yield [listener]
     if _is_abandoned(path):  # unless the next server has taken it, while we finished
         path.unlink(missing_ok=True)
 

@@ -19,15 +19,16 @@ _GRACE_SECONDS = 1
 _PAUSE_SECONDS = 0.005
 
 
-def serve(listener: socket.socket, settings: Settings, log: Log) -> None:
-    listener.setblocking(False)
+def serve(listeners: list[socket.socket], settings: Settings, log: Log) -> None:
+    for listener in listeners:
+        listener.setblocking(False)
     with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:  # on Windows too
-        runner.run(_Server(listener, settings, log).run())
+        runner.run(_Server(listeners, settings, log).run())
 
 
 class _Server:
-    def __init__(self, listener: socket.socket, settings: Settings, log: Log) -> None:
-        self._listener, self._settings, self._log = listener, settings, log
+    def __init__(self, listeners: list[socket.socket], settings: Settings, log: Log) -> None:
+        self._listeners, self._settings, self._log = listeners, settings, log
         self._lanes, self._room = Lanes(settings, log), Room(settings)
         self._most_clients = most_connections(settings.workers)
         self._is_stopping = False
@@ -53,17 +54,18 @@ class _Server:
     async def _open(self) -> None:
         await self._lanes.until_ready()
         if not self._is_stopping:
-            self._log.notice(f"Listening on {name_of(self._listener)}.")
-            self._listen()
+            self._log.notice(f"Listening on {', '.join(map(name_of, self._listeners))}")
+        for listener in self._listeners:
+            self._listen(listener)
 
-    def _listen(self) -> None:
+    def _listen(self, listener: socket.socket) -> None:
         if not self._is_stopping:
-            asyncio.get_running_loop().add_reader(self._listener, self._accept)
+            asyncio.get_running_loop().add_reader(listener, self._accept, listener)
 
-    def _accept(self) -> None:
+    def _accept(self, listener: socket.socket) -> None:
         try:
             while len(self._talks) < self._most_clients:
-                self._take()
+                self._take(listener)
         except BlockingIOError:
             return
         except OSError as error:
@@ -72,11 +74,11 @@ class _Server:
             self._log.notice("There are too many clients, so the slowest are dropped.")
             for client in islice(self._receiving, 1 + self._most_clients // 20):
                 self._hurry(client)
-        asyncio.get_running_loop().remove_reader(self._listener)
-        asyncio.get_running_loop().call_later(_PAUSE_SECONDS, self._listen)
+        asyncio.get_running_loop().remove_reader(listener)
+        asyncio.get_running_loop().call_later(_PAUSE_SECONDS, self._listen, listener)
 
-    def _take(self) -> None:
-        connection, _ = self._listener.accept()
+    def _take(self, listener: socket.socket) -> None:
+        connection, _ = listener.accept()
         connection.setblocking(False)
         talk = asyncio.create_task(self._talk(Client(connection, self._settings, self._room)))
         self._talks.add(talk)
@@ -84,10 +86,11 @@ class _Server:
 
     async def _finish(self) -> None:
         self._is_stopping = True
-        asyncio.get_running_loop().remove_reader(self._listener)
-        with self._listener, suppress(OSError):
-            while True:  # these have connected, and so would not try another host
-                self._take()
+        for listener in self._listeners:
+            asyncio.get_running_loop().remove_reader(listener)
+            with listener, suppress(OSError):
+                while True:  # these have connected, and so would not try another host
+                    self._take(listener)
         while self._talks:
             await asyncio.wait(self._talks, timeout=_GRACE_SECONDS)
             for client in self._receiving:
