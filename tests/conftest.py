@@ -12,6 +12,7 @@ import pytest
 from imapserver import Dovecot, Proxy
 from imapuser import User, password_command
 from mailmaker import Maildir
+from stamps import learn_site
 
 from mailsift import Reporter, Sifter
 
@@ -42,6 +43,17 @@ def sifter(home, notices):
 @pytest.fixture
 def box(tmp_path):
     return Maildir(tmp_path / "我的 mail")
+
+
+@pytest.fixture(scope="session")
+def site(tmp_path_factory):
+    """A home that can call mail spam. It is shared: to change it, use `trained`."""
+    return learn_site(tmp_path_factory.mktemp("site"))
+
+
+@pytest.fixture
+def trained(site, home):
+    return shutil.copytree(site, home)
 
 
 @pytest.fixture

@@ -60,7 +60,8 @@ daemon_directory = {package}/usr/lib/postfix/sbin
 shlib_directory = {package}/usr/lib/postfix
 meta_directory = {root}
 import_environment = MAIL_CONFIG LD_LIBRARY_PATH
-maillog_file = /dev/stdout
+maillog_file = {root}/postfix.log
+maillog_file_prefixes = {root}
 virtual_mailbox_domains = example.com
 virtual_mailbox_base = {root}
 virtual_mailbox_maps = static:Maildir/
@@ -144,6 +145,6 @@ def postfix(program, root, main, master=""):
     for name in _POSTFIX_QUEUES.split():
         (root / "queue" / name).mkdir()
         shutil.chown(root / "queue" / name, "daemon")
-    command = [package / "usr/lib/postfix/sbin/master", "-c", settings, "-d", "-s"]
+    command = [package / "usr/lib/postfix/sbin/master", "-c", settings, "-d"]
     with running(command, port, env={"LD_LIBRARY_PATH": f"{package}/usr/lib/postfix"}):
         yield _sender_to(port)

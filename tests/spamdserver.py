@@ -40,8 +40,8 @@ class Reply(NamedTuple):
 
 def request(verb, message=b"", version="1.5", **headers):
     """A header that is None is left out."""
-    fields = {"Content-length": len(message)}
-    fields |= {name.replace("_", "-").capitalize(): value for name, value in headers.items()}
+    headers = {"content_length": len(message), **headers}
+    fields = {name.replace("_", "-").capitalize(): value for name, value in headers.items()}
     lines = "".join(f"{name}: {value}\r\n" for name, value in fields.items() if value is not None)
     return f"{verb} SPAMC/{version}\r\n{lines}\r\n".encode() + message
 

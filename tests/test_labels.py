@@ -1,7 +1,7 @@
 """The table in docs/labels.md, row by row."""
 
 import pytest
-from mailmaker import ME, START, mail, mbox
+from mailmaker import ME, START, good, mail, mbox, spam
 
 from mailsift import Sifter
 
@@ -217,3 +217,52 @@ def test_mail_forgotten_from_an_mbox_is_still_listed(sifter, tmp_path):
     sifter.learn(tmp_path / "inbox.mbox")
     sifter.learn(raw, label="forget")
     assert len(sifter.triage(tmp_path / "inbox.mbox")) == 2
+
+
+@pytest.mark.parametrize(
+    ("journey", "label"),
+    [
+        ([".Junk"], "none"),
+        (["", ".Junk"], "none"),
+        ([".Junk", ".Trash"], "none"),
+        ([".Junk", ""], "rescued"),
+        ([".Junk", "", ".Junk"], "moved-to-junk"),
+    ],
+)
+def test_mail_that_we_called_spam_at_delivery_is_no_witness_in_junk(
+    labels, site, box, journey, label
+):
+    path = box.add(Sifter(site).filter(spam(500)), journey[0])
+    for folder in journey[1:]:
+        labels(box)
+        path = box.move(path, folder)
+    assert labels(box) == {label: 1}
+
+
+def test_other_verdicts_in_the_header_withhold_no_label(labels, site, box):
+    box.add(Sifter(site).filter(good(500)), ".Junk")
+    box.add(Sifter(site).filter(spam(500), trial=True), ".Junk")
+    box.add(spam(501, x_spam_flag="YES"), ".Junk")
+    assert labels(box) == {"in-junk": 3}
+
+
+def test_a_hook_does_not_make_our_verdict_the_users_word(labels, site):
+    raw = Sifter(site).filter(spam(500))
+    assert labels(raw, label="spam", moved=True) == {"none": 1}
+    assert labels(raw, label="ham", moved=True) == {"taught-good": 1}
+    assert labels(raw, label="spam", moved=True) == {"taught-spam": 1}
+
+
+def test_the_user_can_still_confirm_our_verdict(labels, site):
+    assert labels(Sifter(site).filter(spam(500)), label="spam") == {"taught-spam": 1}
+
+
+def test_a_late_echo_of_sort_and_undo_teaches_nothing(sifter, box):
+    box.fill().add(raw := spam(500))
+    box.add(good(500))
+    box.add(good(501))
+    assert sifter.sort(box, apply=True, everything=True).to_junk
+    assert sifter.learn(raw, label="spam", moved=True).labelled == 0
+    assert sifter.undo().returned
+    assert sifter.learn(raw, label="ham", moved=True).labelled == 0
+    assert sifter.learn(raw, label="ham").labelled == 1

@@ -23,19 +23,6 @@ NOBODY = 65534
 as_root = pytest.mark.skipif(os.getuid() != 0, reason="a mail server starts as root")
 
 
-@pytest.fixture(scope="module")
-def site(tmp_path_factory):
-    path = tmp_path_factory.mktemp("site")
-    Sifter(path / "home").learn(Maildir(path / "mail").fill())
-    return path / "home"
-
-
-@pytest.fixture(scope="module")
-def server(site):
-    with Spamd(site) as server:
-        yield server
-
-
 @pytest.fixture
 def root():
     # Not under tmp_path: the servers give up root, and then could not reach it.
@@ -165,12 +152,15 @@ def test_exim_from_smtp_to_mailbox(program, root, site, labels, box):
 
 
 @as_root
-def test_postfix_with_spamass_milter(program, root, server, labels, box):
+def test_postfix_with_spamass_milter(program, root, site, labels, box):
     program("spamass-milter")
-    ports = {"783": server.port, "7831": free_port()}
+    port = {"7831": free_port()}
     with (
-        running(["sh", "-c", recipe("spamass-milter.sh", ports)], ports["7831"]),
-        postfix(program, root, recipe("postfix-milter-main.cf", ports)) as send,
+        Spamd(site) as server,
+        running(
+            ["sh", "-c", recipe("spamass-milter.sh", {"783": server.port} | port)], port["7831"]
+        ),
+        postfix(program, root, recipe("postfix-milter-main.cf", port)) as send,
     ):
         send(spam(500, subject="offer"))
         send(good(500, subject="minutes", x_spam_flag="YES"))
