@@ -41,7 +41,7 @@ class SpamKnowledge:
 
     def opinion(self, ids: Sequence[str], views: Views) -> Opinion:
         rows, evidence = rows_of(self._scores.state, ids), self.learners.evidence(views)
-        fresh = sigmoid(self.learners._fused(evidence))
+        fresh = sigmoid(self.learners.fused(evidence))
         labels = [Label.NONE] * len(ids)
         for place in np.flatnonzero(rows >= 0).tolist():
             if self._lessons.is_certain[rows[place]]:

@@ -85,7 +85,7 @@ class Learners:
     def margins(self, views: Views) -> Floats:
         """The log-odds of spam."""
         starts = range(0, len(views), _SCORED_AT_ONCE)
-        found = (self._fused(self.evidence(views[at : at + _SCORED_AT_ONCE])) for at in starts)
+        found = (self.fused(self.evidence(views[at : at + _SCORED_AT_ONCE])) for at in starts)
         return np.concatenate([np.zeros(0), *found])
 
     def evidence(self, views: Views, *, with_passages: bool = True) -> Evidence:
@@ -138,7 +138,7 @@ class Learners:
         """A model that has hardly seen one of the classes speaks at half strength."""
         return float((self.sizes.min() + 2) / (self.sizes.min() + 4))
 
-    def _fused(self, evidence: Evidence) -> Floats:
+    def fused(self, evidence: Evidence) -> Floats:
         margins: Floats = evidence.members @ self.mix * self.confidence
         return margins if self.sizes[1] >= _NEGLIGIBLE_ERROR else np.minimum(margins, _WITHOUT_SPAM)
 
@@ -148,7 +148,7 @@ class Learners:
         The margins are only rough unless it `is_scored`.
         """
         evidence = self.evidence(views, with_passages=is_scored)
-        margins, steps = self._fused(evidence), self.correct(evidence, lessons)
+        margins, steps = self.fused(evidence), self.correct(evidence, lessons)
         counted = np.column_stack([~lessons.is_spam, lessons.is_spam]) * lessons.weights[:, None]
         self._count(evidence.texts, counted)
         self._follow_novelty(evidence, counted * ~lessons.is_sent[:, None])
@@ -160,7 +160,7 @@ class Learners:
         balance = np.sqrt((self.sizes.mean() + 1) / (self.sizes + 1))[lessons.is_spam.astype(int)]
         errors = lessons.is_spam[:, None] - sigmoid(evidence.members[:, : len(VIEWS)])
         # Good and bad pictures come with the same captions, so images also mend the others' error.
-        errors[:, IMAGES] += lessons.is_spam - sigmoid(self._fused(evidence))
+        errors[:, IMAGES] += lessons.is_spam - sigmoid(self.fused(evidence))
         errors *= (lessons.weights * balance)[:, None]
         # Sent mail shows the owner's words. Its headers would only vouch for a forged From.
         errors[lessons.is_sent, TEXT + 1 :] = 0
