@@ -2,6 +2,7 @@
 
 STREAM is a folder whose `index` has a `spam PATH` or `ham PATH` line for each message. Both servers
 learn the same random half, and one client then sends them the other half, a connection a message.
+Marked mail, which only shows that both have learnt, is our verdict of spam or rspamd's BAYES_SPAM.
 """
 
 import argparse
@@ -89,11 +90,12 @@ def megabytes(pid: int) -> float:
 
 
 def throughput(ways: dict[str, tuple[int, list[bytes]]], mail: Mail) -> None:
-    print("| Server | Messages a second | Range | Spam caught | Good mail lost |")
+    print("| Server | Messages a second | Range | Spam marked | Good mail marked |")
     print("| --- " * 5 + "|")
     found = {}
     for name, (port, requests) in ways.items():  # which also warms it up
-        assert all(map(is_verdict, replies := load(port, requests))), name
+        replies = load(port, requests)
+        assert all(map(is_verdict, replies)), name
         found[name] = [bool(re.search(rb"Spam: True|BAYES_SPAM", reply)) for reply in replies]
     times = [[seconds(load, *way) for way in ways.values()] for _ in range(ROUNDS)]
     for name, taken in zip(ways, zip(*times, strict=True), strict=True):

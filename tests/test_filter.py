@@ -234,7 +234,7 @@ def test_it_imports_nothing_heavy(trained):
     spy = "import atexit; atexit.register(lambda: print(*sys.modules, file=sys.stderr))"
     imported = set(piped(spam(500), prelude=spy).stderr.decode().split())
     assert "numpy" in imported
-    assert not imported & {"mailsift.sifter", "mailsift.sources", "imapclient", "rich", "scipy"}
+    assert not imported & {"mailsift.sifter", "sqlite3", "asyncio", "imapclient", "rich", "scipy"}
 
 
 def test_welcome_lists_come_over_from_spamassassin(cli, tmp_path):

@@ -240,7 +240,7 @@ def test_mail_that_we_called_spam_at_delivery_is_no_witness_in_junk(
 
 
 def test_other_verdicts_in_the_header_withhold_no_label(labels, site, box):
-    box.add(Sifter(site).filter(good(500)), ".Junk")
+    box.add(Sifter(site).filter(good(500, x_spam_report="MAILSIFT_SPAM")), ".Junk")
     box.add(Sifter(site).filter(spam(500), trial=True), ".Junk")
     box.add(spam(501, x_spam_flag="YES"), ".Junk")
     assert labels(box) == {"in-junk": 3}

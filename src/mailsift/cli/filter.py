@@ -9,7 +9,7 @@ from typing import Any, BinaryIO
 import click
 
 from mailsift.cli import options
-from mailsift.delivery import described, keep_to_one_thread
+from mailsift.delivery import described
 from mailsift.delivery.stamps import DEFAULT_MOST_POINTS, REQUIRED_POINTS
 from mailsift.errors import HomeError, UsageError, cause
 from mailsift.mail import limits
@@ -67,7 +67,6 @@ def filter_(home: str | None, **how: Any) -> None:
     """
 
     def stamp(raw: bytes) -> bytes:
-        keep_to_one_thread()
         from mailsift.delivery.filtering import filtered  # late: a failure must not lose the mail
 
         _check_ledger((path := locate_home(home)) / LEDGER_FILE)

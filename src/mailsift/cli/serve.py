@@ -8,7 +8,6 @@ from mailsift.cli import options
 from mailsift.cli.filter import max_score
 from mailsift.cli.terminal import Terminal
 from mailsift.cli.text import json_line
-from mailsift.delivery import keep_to_one_thread
 from mailsift.errors import MailsiftError, UsageError
 from mailsift.mail.limits import MESSAGE_BYTES
 from mailsift.store.home import LEDGER_FILE, locate_home
@@ -78,7 +77,6 @@ def serve(
     )
     terminal = Terminal()
     terminal.become_log()
-    keep_to_one_thread()
     _prepare(settings.home, read_only, terminal)
     with (
         listening.on_path(socket)

@@ -1,14 +1,6 @@
 """Verdicts for mail on its way in. They come from `models/` alone: nothing is fitted or written."""
 
-import os
-
 from mailsift.errors import MailsiftError
-
-
-def keep_to_one_thread() -> None:
-    """Before NumPy is imported. Its threads take long to start, and would fight other workers."""
-    for library in ("OPENBLAS_NUM", "OMP_NUM", "MKL_NUM", "VECLIB_MAXIMUM"):
-        os.environ.setdefault(f"{library}_THREADS", "1")
 
 
 def described(error: BaseException) -> str:

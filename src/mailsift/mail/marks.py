@@ -5,10 +5,16 @@ import re
 # It stands among the reason codes, since a milter or Exim copies only some of our headers.
 SPAM_MARK = "MAILSIFT_SPAM"
 
-_MARKED_FIELD = re.compile(
-    rf"(?m)^(?i:x-spam|x-mailsift)[^:\n]*+:(?:[^\n]|\n[ \t])*?\b{SPAM_MARK}\b".encode()
-)
+_FIELD = re.compile(rb"(?mi)^(x-(?:spam|mailsift)[^:\n]*+):((?:[^\n]++|\n[ \t])*+)")
+_MARK = re.compile(rf"\b{SPAM_MARK}\b".encode())
+_OWN, _STATUS = b"x-mailsift-verdict", b"x-spam-status"
 
 
 def is_marked_as_spam(head: bytes) -> bool:
-    return SPAM_MARK.encode() in head and bool(_MARKED_FIELD.search(head))
+    """Spam could carry the mark so as not to be learnt, but not in the fields that we replace."""
+    if SPAM_MARK.encode() not in head:
+        return False
+    fields = [(name.lower(), value) for name, value in _FIELD.findall(head)]
+    if any(name == _OWN for name, _ in fields):
+        fields = [(name, value) for name, value in fields if name in (_OWN, _STATUS)]
+    return any(_MARK.search(value) for _, value in fields)

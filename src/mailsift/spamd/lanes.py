@@ -18,7 +18,8 @@ _LEARNING_SECONDS = 600
 _STARTING_SECONDS = 60
 # So often an idle worker is asked for nothing, to see that it lives and to find new models.
 _IDLE_SECONDS = 1
-_PAUSE_SECONDS = 0.1
+# Before a worker is replaced, in case the next fails as well.
+_PAUSE_SECONDS = 0.5
 
 
 class _Job(NamedTuple):

@@ -11,6 +11,7 @@ from contextlib import suppress
 from multiprocessing.process import BaseProcess
 from typing import Any, NamedTuple, Self
 
+from mailsift.process import tune_process
 from mailsift.spamd.protocol import Request
 from mailsift.spamd.settings import Settings
 
@@ -36,12 +37,11 @@ class Worker:
     @classmethod
     async def start(cls, settings: Settings) -> Self:
         ours, theirs = socket.socketpair()
-        reader, writer = await asyncio.open_connection(sock=ours, limit=1 << 20)
         with theirs:
             spawning = multiprocessing.get_context("spawn")
             process = spawning.Process(target=_work, args=(theirs, settings))
             process.start()
-        return cls(process, reader, writer)
+        return cls(process, *await asyncio.open_connection(sock=ours, limit=1 << 20))
 
     async def answers(self, requests: Sequence[Request]) -> Answers:
         """Raises EOFError or OSError if it dies."""
@@ -61,6 +61,7 @@ def _work(line: socket.socket, settings: Settings) -> None:
     """Until the server has gone. It is the server that stops on a signal, when the work is done."""
     for number in (*STOP_SIGNALS, *RELOAD_SIGNALS):
         signal.signal(number, signal.SIG_IGN)
+    tune_process()
     from mailsift.spamd.answering import Answerer  # late: the server needs none of it
 
     answerer = Answerer(settings)
