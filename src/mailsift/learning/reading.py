@@ -10,6 +10,7 @@ from mailsift.errors import NotMailError, cause
 from mailsift.imap.folder import ImapCopy
 from mailsift.mail.message import Message
 from mailsift.mail.parse import parse
+from mailsift.mail.wrappers import unwrapped
 from mailsift.reporting import Reporter
 from mailsift.sources.folder import Copy, Folder
 from mailsift.sources.roles import Role
@@ -108,7 +109,8 @@ class Reader:
 def _parsed(copy: Copy) -> Message:
     # Copying mail to a new server can restamp it. The owner's own Date is to be believed.
     is_delivered = isinstance(copy, ImapCopy) and copy.role is not Role.SENT
-    return parse(copy.read(), copy.filed, copy.filed if is_delivered else None)
+    message = parse(raw := copy.read(), copy.filed, copy.filed if is_delivered else None)
+    return unwrapped(message, raw) if copy.role is Role.JUNK else message
 
 
 def _worked(
