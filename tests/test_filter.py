@@ -167,6 +167,29 @@ def test_a_trial_adds_only_our_own_header(trained):
     assert b"X-Spam" not in out.removesuffix(raw)
 
 
+def wrapped(raw):
+    """As SpamAssassin's report_safe does it."""
+    attached = f"Content-Type: message/rfc822; x-spam-type=original\n\n{raw.decode()}"
+    text = f"--cut\n\nThe report: {'agenda budget meeting ' * 300}\n--cut\n{attached}\n--cut--"
+    return mail("Report", text, content_type="multipart/mixed; boundary=cut")
+
+
+def test_spam_that_spamassassin_has_wrapped_is_learnt_and_tried_as_itself(sifter, box, labels):
+    box.fill(110, 0)
+    paths = [box.add(wrapped(spam(seed)), ".Junk") for seed in range(30)]
+    sifter.learn(box)
+    assert verdict_of(sifter.filter(spam(500))) == "spam"
+    assert verdict_of(sifter.filter(wrapped(spam(500)), trial=True)) == "spam"
+    box.move(paths[0], "")
+    assert labels(box) == {"kept": 110, "in-junk": 29, "rescued": 1}
+
+
+def test_spam_gains_nothing_by_posing_as_a_wrapper_of_trusted_mail(site):
+    raw = wrapped(good(500, sender=FRIEND)).replace(b"agenda budget meeting", b"casino pills prize")
+    assert b"WORDING_BAD" in Sifter(site).filter(raw)
+    assert b"PROTECTED" not in Sifter(site).filter(raw)
+
+
 def test_with_too_little_learnt_nothing_is_spam(sifter, box, notices):
     sifter.learn(box.fill(50, 30))
     notices.clear()

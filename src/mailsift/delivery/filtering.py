@@ -10,6 +10,7 @@ from mailsift.learning.rows import rows_of
 from mailsift.learning.verdicts import Verdict, spam_lacks
 from mailsift.mail.message import Message
 from mailsift.mail.parse import parse
+from mailsift.mail.wrappers import unwrapped
 from mailsift.priority.method import DEFAULT_PRIORITY_METHOD, priority_method
 from mailsift.reporting import Reporter
 
@@ -24,7 +25,7 @@ def filtered(
     max_score: float = DEFAULT_MOST_POINTS,
 ) -> bytes:
     names, spam = judging_knowledge(home)
-    message = parse(raw)
+    message = unwrapped(parse(raw), raw) if trial else parse(raw)
     [stamp] = Judge(names, spam, max_score).stamps([(message, None)])
     for lack in spam_lacks(spam)[:1]:
         reporter.notice(lack)
