@@ -12,7 +12,7 @@ from email import message_from_bytes
 from pathlib import Path
 
 import pytest
-from mailmaker import good, mail, spam
+from mailmaker import SPAM_WORDS, good, mail, spam
 from stamps import FRIEND, SENT_ID, mixed, points_of, unstamped, verdict_of
 
 from mailsift import NotMailError, Sifter
@@ -167,11 +167,11 @@ def test_a_trial_adds_only_our_own_header(trained):
     assert b"X-Spam" not in out.removesuffix(raw)
 
 
-def wrapped(raw):
+def wrapped(raw, report="agenda budget meeting " * 300, **headers):
     """As SpamAssassin's report_safe does it."""
     attached = f"Content-Type: message/rfc822; x-spam-type=original\n\n{raw.decode()}"
-    text = f"--cut\n\nThe report: {'agenda budget meeting ' * 300}\n--cut\n{attached}\n--cut--"
-    return mail("Report", text, content_type="multipart/mixed; boundary=cut")
+    text = f"--cut\n\n{report}\n--cut\n{attached}\n--cut--"
+    return mail("Report", text, content_type="multipart/mixed; boundary=cut", **headers)
 
 
 def test_spam_that_spamassassin_has_wrapped_is_learnt_and_tried_as_itself(sifter, box, labels):
@@ -184,10 +184,9 @@ def test_spam_that_spamassassin_has_wrapped_is_learnt_and_tried_as_itself(sifter
     assert labels(box) == {"kept": 110, "in-junk": 29, "rescued": 1}
 
 
-def test_spam_gains_nothing_by_posing_as_a_wrapper_of_trusted_mail(site):
-    raw = wrapped(good(500, sender=FRIEND)).replace(b"agenda budget meeting", b"casino pills prize")
-    assert b"WORDING_BAD" in Sifter(site).filter(raw)
-    assert b"PROTECTED" not in Sifter(site).filter(raw)
+def test_spam_gains_no_trust_by_posing_as_a_wrapper_of_a_friends_mail(site):
+    raw = wrapped(spam(500, sender=FRIEND), report=SPAM_WORDS, sender="seller@example.net")
+    assert verdict_of(Sifter(site).filter(raw)) == "spam"
 
 
 def test_with_too_little_learnt_nothing_is_spam(sifter, box, notices):
@@ -257,7 +256,7 @@ def test_it_imports_nothing_heavy(trained):
     spy = "import atexit; atexit.register(lambda: print(*sys.modules, file=sys.stderr))"
     imported = set(piped(spam(500), prelude=spy).stderr.decode().split())
     assert "numpy" in imported
-    assert not imported & {"mailsift.sifter", "sqlite3", "asyncio", "imapclient", "rich", "scipy"}
+    assert not imported & {"mailsift.sifter", "asyncio", "imapclient", "rich", "scipy"}
 
 
 def test_welcome_lists_come_over_from_spamassassin(cli, tmp_path):

@@ -214,6 +214,7 @@ def test_workers_that_die_or_hang_are_replaced_and_no_request_is_lost(site):
         eventually(lambda: server.workers().isdisjoint(hanging))
         for worker in (dead := server.workers()):
             os.kill(worker, signal.SIGKILL)
+        eventually(lambda: server.workers().isdisjoint(dead))
         assert server.ask("CHECK", SPAM).is_spam
         eventually(lambda: len(server.workers() - dead) >= 2)
         assert "died" in server.log

@@ -20,10 +20,11 @@ def unwrapped(message: Message, raw: bytes) -> Message:
         for part in mime_tree(raw).children:
             if part.parameter(_PARAMETER) == "original":
                 with suppress(NotMailError):
+                    original = parse(part.decoded())
                     return replace(
-                        parse(part.decoded()),
+                        original,
                         id=message.id,
-                        arrival=message.arrival,
+                        arrival=original.arrival or message.arrival,
                         is_marked_as_spam=message.is_marked_as_spam,
                     )
     return message

@@ -49,6 +49,8 @@ class _Lane:
                     while True:
                         await self._run(worker, batch, self._seconds)
                         batch = await self._next_batch()
+                        while batch and worker.has_died:  # while idle, so these are not to blame
+                            self.jobs.put_nowait(batch.pop())
             except TimeoutError:
                 self._log.notice("A worker took too long, and is replaced.")
                 self._give_up(batch, RefusalError(Exit.TIMEOUT, "it took too long"))

@@ -43,6 +43,10 @@ class Worker:
             process.start()
         return cls(process, *await asyncio.open_connection(sock=ours, limit=1 << 20))
 
+    @property
+    def has_died(self) -> bool:
+        return self._reader.at_eof()
+
     async def answers(self, requests: Sequence[Request]) -> Answers:
         """Raises EOFError or OSError if it dies."""
         self._writer.write(pickle.dumps(requests))
