@@ -306,7 +306,8 @@ class Sifter:
         settle(ledger)
         fitted = None
         # Or of two runs at once, the one with the older labels could leave its model to `serve`.
-        while fitted != (fitted := ledger.revision("spam")):
+        while fitted != ledger.revision("spam"):
+            fitted = ledger.revision("spam")
             SpamModel(ledger, DEFAULT_SPAM_METHOD, self._reporter)
         PriorityModel(ledger, DEFAULT_PRIORITY_METHOD, self._reporter)
         counts = ledger.surveys.counts()

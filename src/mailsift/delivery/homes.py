@@ -10,7 +10,7 @@ from mailsift.errors import HomeError
 from mailsift.reporting import Reporter
 from mailsift.store.home import LEDGER_FILE, MODELS_DIRECTORY
 
-# Each holds two mapped files. Opening one again takes about a millisecond.
+# Each holds two mapped files, and opening one again is cheap.
 _MOST_OPEN = 32
 # One plain name in a directory, on any system.
 _USER = re.compile(r"[^./\\:\x00-\x1f][^/\\:\x00-\x1f]{0,254}")

@@ -32,7 +32,7 @@ def points_of(margin: float, threshold: float, is_spam: bool, most: float) -> fl
     Exim compares the numbers and ignores the word, so only spam reaches 5, after rounding too.
     """
     if is_spam:
-        points = min(REQUIRED_POINTS + max(margin - threshold, 0) / _TENFOLD, most)
+        points = max(min(REQUIRED_POINTS + (margin - threshold) / _TENFOLD, most), REQUIRED_POINTS)
     else:
         scale = REQUIRED_POINTS / threshold if margin > 0 < threshold < math.inf else 1 / _TENFOLD
         points = min(margin * scale, _MOST_POINTS_UNLESS_SPAM)
