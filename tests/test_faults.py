@@ -111,7 +111,9 @@ def test_a_damaged_model_is_fitted_again_without_the_mail(sifter, home, box, see
     shutil.rmtree(box.path)
     for model in (home / "models").iterdir():
         data = bytearray(model.read_bytes())
-        place = chance.choice([chance.randrange(len(data)), chance.randrange(-900, 400)])
+        place = chance.choice([chance.randrange(len(data)), chance.randrange(-900, 400)]) % len(
+            data
+        )
         data[place] ^= 1 << chance.randrange(8)
         model.write_bytes(data[:place] if seed % 5 == 0 else data)
     assert [*sifter.check(*PROBES), *sifter.rank(*PROBES)] == before
