@@ -8,6 +8,7 @@ from threading import Event
 from typing import Any
 
 from mailsift import inbox
+from mailsift.checking import judged
 from mailsift.delivery.filtering import filtered
 from mailsift.errors import UsageError
 from mailsift.history.owner import named_addresses
@@ -15,13 +16,14 @@ from mailsift.imap.account import Account
 from mailsift.imap.folder import FIRST_MESSAGES, ImapFolder
 from mailsift.judging import Bench
 from mailsift.learning.finding import is_reference, known_id, one_message
+from mailsift.learning.fitting import priority_fitted_meanwhile
 from mailsift.learning.opening import Sources, accounts_in
 from mailsift.learning.priority_model import PriorityModel
 from mailsift.learning.reading import Reader
 from mailsift.learning.roles import set_role, source_of
 from mailsift.learning.settling import name_owner, settle
 from mailsift.learning.spam_model import SpamModel
-from mailsift.learning.syncing import Sync, batches
+from mailsift.learning.syncing import Sync
 from mailsift.learning.teaching import Lesson, lesson_named, teach
 from mailsift.learning.trust import allowed_name
 from mailsift.learning.verdicts import spam_lacks
@@ -308,7 +310,8 @@ class Sifter:
         # Or of two runs at once, the one with the older labels could leave its model to `serve`.
         while fitted != ledger.revision("spam"):
             fitted = ledger.revision("spam")
-            SpamModel(ledger, DEFAULT_SPAM_METHOD, self._reporter)
+            with priority_fitted_meanwhile(ledger, DEFAULT_PRIORITY_METHOD):
+                SpamModel(ledger, DEFAULT_SPAM_METHOD, self._reporter)
         PriorityModel(ledger, DEFAULT_PRIORITY_METHOD, self._reporter)
         counts = ledger.surveys.counts()
         self._notice(lacks(counts))
@@ -327,8 +330,7 @@ class Sifter:
             self._opened(sources) as (ledger, folders),
             self._bench(ledger, spam, priority) as bench,
         ):
-            for batch in batches(Reader(self._reporter).messages(folders)):
-                yield from bench.judge_read(batch, explain)
+            yield from judged(folders, bench, ledger, explain, self._reporter)
 
     def _notice(self, texts: Iterable[str]) -> None:
         for text in texts:
