@@ -5,21 +5,25 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from threading import Event
+from typing import Any
 
 from mailsift import inbox
+from mailsift.checking import judged
+from mailsift.delivery.filtering import filtered
 from mailsift.errors import UsageError
 from mailsift.history.owner import named_addresses
 from mailsift.imap.account import Account
 from mailsift.imap.folder import FIRST_MESSAGES, ImapFolder
 from mailsift.judging import Bench
 from mailsift.learning.finding import is_reference, known_id, one_message
+from mailsift.learning.fitting import priority_fitted_meanwhile
 from mailsift.learning.opening import Sources, accounts_in
 from mailsift.learning.priority_model import PriorityModel
 from mailsift.learning.reading import Reader
 from mailsift.learning.roles import set_role, source_of
 from mailsift.learning.settling import name_owner, settle
 from mailsift.learning.spam_model import SpamModel
-from mailsift.learning.syncing import Sync, batches
+from mailsift.learning.syncing import Sync
 from mailsift.learning.teaching import Lesson, lesson_named, teach
 from mailsift.learning.trust import allowed_name
 from mailsift.learning.verdicts import spam_lacks
@@ -36,6 +40,7 @@ from mailsift.store.backups import export_home, import_home
 from mailsift.store.home import locate_home
 from mailsift.store.journal import Run
 from mailsift.store.ledger import Ledger, open_ledger
+from mailsift.store.name_digests import publish_names
 
 
 class Sifter:
@@ -56,9 +61,16 @@ class Sifter:
         self._me = named_addresses([me] if isinstance(me, str) else me)
         self._reporter = Reporter() if reporter is None else reporter
 
-    def learn(self, *sources: Source, label: Lesson | str | None = None) -> Learnt:
-        """Learn from the sources. Their folders give the labels, unless `label` does."""
+    def learn(
+        self, *sources: Source, label: Lesson | str | None = None, moved: bool = False
+    ) -> Learnt:
+        """Learn from the sources. Their folders give the labels, unless `label` does.
+
+        With `moved`, the label stands for a move into or out of Junk, which may have been ours.
+        """
         lesson = lesson_named(label) if label else None
+        if moved and lesson not in (Lesson.SPAM, Lesson.HAM):
+            raise UsageError("--moved goes with --spam or --ham")
         accounts = accounts_in(self.home) if lesson else {}
         references = [given for given in sources if lesson and is_reference(given, accounts)]
         named = self._found(given for given in sources if given not in references)
@@ -66,7 +78,8 @@ class Sifter:
             sync = Sync(ledger, Reader(self._reporter))
             labelled = 0
             if lesson:
-                labelled = teach(sync, folders, [known_id(r, ledger) for r in references], lesson)
+                ids = [known_id(reference, ledger) for reference in references]
+                labelled = teach(sync, folders, ids, lesson, moved)
             else:
                 self._sync(sync, folders)
             learnt = self._learnt(ledger, sync.new, labelled, sync.reader.failures)
@@ -148,6 +161,10 @@ class Sifter:
                 labelled = sum(settle_group(ledger, *pair, spared) for pair in lessons.items())
             return self._learnt(ledger, 0, labelled, 0)
 
+    def filter(self, message: bytes, **how: Any) -> bytes:
+        """The message with its verdict in its header. Unlike the command, it raises on failure."""
+        return filtered(message, self.home, self._reporter, **how)
+
     def allow(self, *senders: str, remove: bool = False) -> list[str]:
         """Never call mail from these addresses or domains spam. Returns all that are allowed."""
         names = set(map(allowed_name, senders))
@@ -155,6 +172,7 @@ class Sifter:
             if remove and (unknown := names - ledger.names.all("allowed")):
                 raise UsageError(f"{min(unknown)} is not among the allowed senders")
             (ledger.names.remove if remove else ledger.names.add)("allowed", names)
+            publish_names(ledger)
             return sorted(ledger.names.all("allowed"))
 
     def set_role(self, folder: str | os.PathLike[str], role: Role | str | None) -> Learnt:
@@ -265,6 +283,7 @@ class Sifter:
     def _ledger(self) -> Iterator[Ledger]:
         with open_ledger(self.home) as ledger:
             name_owner(ledger, self._me)
+            publish_names(ledger, only_if_missing=True)
             yield ledger
 
     def _found(self, sources: Iterable[Source]) -> Sources:
@@ -287,7 +306,12 @@ class Sifter:
 
     def _learnt(self, ledger: Ledger, new: int, labelled: int, skipped: int) -> Learnt:
         settle(ledger)
-        SpamModel(ledger, DEFAULT_SPAM_METHOD, self._reporter)
+        fitted = None
+        # Or of two runs at once, the one with the older labels could leave its model to `serve`.
+        while fitted != ledger.revision("spam"):
+            fitted = ledger.revision("spam")
+            with priority_fitted_meanwhile(ledger, DEFAULT_PRIORITY_METHOD):
+                SpamModel(ledger, DEFAULT_SPAM_METHOD, self._reporter)
         PriorityModel(ledger, DEFAULT_PRIORITY_METHOD, self._reporter)
         counts = ledger.surveys.counts()
         self._notice(lacks(counts))
@@ -306,8 +330,7 @@ class Sifter:
             self._opened(sources) as (ledger, folders),
             self._bench(ledger, spam, priority) as bench,
         ):
-            for batch in batches(Reader(self._reporter).messages(folders)):
-                yield from bench.judge_read(batch, explain)
+            yield from judged(folders, bench, ledger, explain, self._reporter)
 
     def _notice(self, texts: Iterable[str]) -> None:
         for text in texts:
