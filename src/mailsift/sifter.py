@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from threading import Event
+from typing import TYPE_CHECKING
 
 from mailsift import inbox
 from mailsift.errors import UsageError
@@ -36,6 +37,9 @@ from mailsift.store.backups import export_home, import_home
 from mailsift.store.home import locate_home
 from mailsift.store.journal import Run
 from mailsift.store.ledger import Ledger, open_ledger
+
+if TYPE_CHECKING:
+    from mailsift.desk import Desk
 
 
 class Sifter:
@@ -243,6 +247,14 @@ class Sifter:
         with self._ledger():  # names the owner
             pass
         watch_all(self.home, mailboxes, Wishes(star=star, yes=yes), stop, self._reporter, show)
+
+    def desk(self, mailbox: str | os.PathLike[str]) -> "Desk":
+        """What the page shows and does, kept up to date until it is closed."""
+        from mailsift.desk import Desk
+
+        with self._ledger():  # names the owner
+            pass
+        return Desk(self.home, mailbox, self._reporter)
 
     def export_home(self, file: str | os.PathLike[str]) -> int:
         """Back the home up. Returns how many messages it holds."""

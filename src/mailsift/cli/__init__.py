@@ -22,6 +22,7 @@ from mailsift.cli.status import status
 from mailsift.cli.triage import triage
 from mailsift.cli.undo import undo
 from mailsift.cli.watch import watch
+from mailsift.cli.web import web
 from mailsift.errors import MailsiftError, TryAgainError, UsageError, cause
 from mailsift.mail.harmless import harmless
 
@@ -64,6 +65,7 @@ class _Commands(click.Group):
         sort,
         watch,
         undo,
+        web,
         status,
         export,
         import_,
