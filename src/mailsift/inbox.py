@@ -48,11 +48,13 @@ def arranged(results: Sequence[Result], left_out: int) -> Inbox:
         grouped[
             result.thread if result.verdict is Verdict.HAM else result.location, result.verdict
         ].append(result)
-    threads = sorted(
-        map(_thread, grouped.values()), key=lambda t: (t.lead.answered, _place_in_list(t.lead))
-    )
+    threads = sorted(map(_thread, grouped.values()), key=place_in_section)
     sections = {section: [t for t in threads if _section(t.lead) is section] for section in Section}
     return Inbox(in_order, left_out, sections)
+
+
+def place_in_section(thread: Thread) -> tuple[bool, tuple[int, bool, float, int, str]]:
+    return thread.lead.answered, _place_in_list(thread.lead)
 
 
 def _thread(in_order: list[Result]) -> Thread:

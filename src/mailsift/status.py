@@ -48,14 +48,14 @@ def status_of(ledger: Ledger, reporter: Reporter) -> Status:
         spam_method=DEFAULT_SPAM_METHOD,
         priority_method=DEFAULT_PRIORITY_METHOD,
         threshold=model["threshold"] if is_ready else None,
-        estimates=_estimates(model) if is_ready else {},
+        estimates=estimates_of(model) if is_ready else {},
         sorted=ledger.journal.outcomes(),
         allowed=sorted(ledger.names.all("allowed")),
         lacks=lacks(counts),
     )
 
 
-def _estimates(model: State) -> dict[str, Estimate]:
+def estimates_of(model: State) -> dict[str, Estimate]:
     """By the model alone, on mail that it had not learnt. Hazy mail has no truth to count."""
     good, threshold = model["recent_good"], model["threshold"]
     spam = model["scores"][Lessons.of_table(model["lessons"]).is_spam & ~model["is_hazy"]]

@@ -4,6 +4,7 @@ import io
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from functools import wraps
+from threading import Lock
 from typing import Any, Concatenate, ParamSpec
 
 import matplotlib
@@ -11,15 +12,14 @@ import numpy as np
 from markupsafe import Markup
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, NullLocator
+from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 from numpy.typing import ArrayLike
-
-from mailsift.arrays import Floats
 
 P = ParamSpec("P")
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
+_INK = "#010101"
 _STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",
     "svg.hashsalt": "mailsift",
@@ -28,10 +28,17 @@ _STYLE: dict[Any, Any] = {
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.axisbelow": True,
-    "grid.color": "#e8e8e8",
+    "grid.color": _INK,
+    "grid.alpha": 0.1,
     "legend.frameon": False,
+    # So that a page can give a chart its own ink and paper.
+    "savefig.transparent": True,
+    **dict.fromkeys(("text.color", "axes.labelcolor", "axes.edgecolor"), _INK),
+    **dict.fromkeys(("xtick.color", "ytick.color"), _INK),
 }
+_MOST_TICKS = 6
 _NO_METADATA = dict.fromkeys(["Creator", "Date", "Format", "Type"])
+_DRAWING = Lock()  # the style is global
 _PERCENT = FuncFormatter(lambda share, _: f"{share * 100:.4g}%")
 _PLAIN = FuncFormatter(lambda value, _: f"{value:,.10g}")
 
@@ -40,7 +47,7 @@ def _chart(draw: Callable[Concatenate[Axes, P], None]) -> Callable[P, Markup]:
     @wraps(draw)
     def as_svg(*arguments: P.args, **options: P.kwargs) -> Markup:
         svg = io.StringIO()
-        with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+        with _DRAWING, matplotlib.rc_context(_STYLE), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph .* missing from")
             figure = Figure(figsize=(5.2, 3.3), layout="constrained")
             axes = figure.subplots()
@@ -49,7 +56,7 @@ def _chart(draw: Callable[Concatenate[Axes, P], None]) -> Callable[P, Markup]:
             if axes.get_legend_handles_labels()[0]:
                 figure.legend(loc="outside upper center", ncols=3)
             figure.savefig(svg, format="svg", metadata=_NO_METADATA)
-        return Markup("<svg" + svg.getvalue().partition("<svg")[2])
+        return Markup("<svg" + svg.getvalue().partition("<svg")[2].replace(_INK, "currentColor"))
 
     return as_svg
 
@@ -66,6 +73,19 @@ def grouped_bars(
     axes.set_xticks(range(len(categories)), categories)
     axes.yaxis.set_major_formatter(_PERCENT if shares else _PLAIN)
     axes.set_ylabel("" if shares else "messages")
+
+
+@_chart
+def stacked_bars(
+    axes: Axes, categories: Sequence[str], series: Mapping[str, Sequence[int]], label: str
+) -> None:
+    places, below = range(len(categories)), np.zeros(len(categories))
+    for name, values in series.items():
+        axes.bar(places, values, bottom=below, label=name)
+        below = below + values
+    step = len(categories) // _MOST_TICKS + 1
+    axes.set_xticks(places[::-step], categories[::-step])
+    _count_up(axes, label)
 
 
 @_chart
@@ -108,10 +128,19 @@ def lines(
 
 
 @_chart
-def histogram(axes: Axes, values: Floats, top: float, label: str) -> None:
-    """The last bar gathers everything above `top`."""
+def histogram(
+    axes: Axes, values: ArrayLike, top: float, labels: tuple[str, str], line: tuple[float, str]
+) -> None:
+    """The last bar gathers everything above `top`. `line` marks a value, and names it."""
     axes.hist(np.minimum(values, top), bins=40, range=(0, top))
-    median = float(np.median(values))
-    axes.axvline(median, color=_COLOURS[1], label=f"median {median:,.1f}")
+    axes.axvline(line[0], color=_COLOURS[1], label=line[1])
     axes.xaxis.set_major_formatter(_PLAIN)
-    axes.set(xlabel=label, ylabel="messages")
+    axes.set_xlabel(labels[0])
+    _count_up(axes, labels[1])
+
+
+def _count_up(axes: Axes, label: str) -> None:
+    axes.yaxis.set_major_locator(MaxNLocator(_MOST_TICKS, integer=True))
+    axes.yaxis.set_major_formatter(_PLAIN)
+    axes.set_ylabel(label)
+    axes.grid(axis="y")

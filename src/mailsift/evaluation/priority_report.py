@@ -62,7 +62,10 @@ def _histograms(replay: Replay) -> Iterator[Exhibit]:
     top = max(float(np.quantile(split.priorities, _SHOWN_SHARE)), 1.0)
     for name, values in (("Training", split.training), ("Test", split.test)):
         note = f"The last bar holds the tail, which reaches {values.max():,.0f}."
-        yield Exhibit(f"{name} priorities", note, charts.histogram(values, top, "priority"))
+        median = float(np.median(values))
+        line = median, f"median {median:,.1f}"
+        chart = charts.histogram(values, top, ("priority", "messages"), line)
+        yield Exhibit(f"{name} priorities", note, chart)
 
 
 def _top(replay: Replay) -> Exhibit:

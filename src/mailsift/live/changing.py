@@ -8,11 +8,13 @@ from mailsift.errors import MailsiftError, SourceError, TryAgainError
 from mailsift.learning.reading import Reader
 from mailsift.learning.settling import settle
 from mailsift.learning.syncing import Sync, batches
-from mailsift.live.mailbox import Copying, LiveMailbox, Mark
+from mailsift.live.mailbox import Arrived, Copying, LiveMailbox, Mark
+from mailsift.live.words import MOVES, keep_word, word_of
 from mailsift.reporting import Reporter
 from mailsift.sources.folder import Flags
+from mailsift.sources.roles import Role
 from mailsift.store.journal import Change, Stage
-from mailsift.store.labels import Label, Ours
+from mailsift.store.labels import Ours
 from mailsift.store.ledger import Ledger
 from mailsift.store.places import CopyRecord
 
@@ -29,9 +31,11 @@ class Changer:
         with self._finishing():
             for batch in _by_route(changes):
                 first = batch[0]
-                self._intend(batch, Stage.DOING)
+                batch = self._intend(batch, Stage.DOING)
                 copies = {key: place for change in batch for key, place in change.originals.items()}
-                if first.junk:
+                if first.junk and first.before:
+                    self._take_note(batch, self._mailbox.move(first.folder, copies, first.junk))
+                elif first.junk:
                     self._mailbox.send_to_junk(first.folder, copies, first.junk)
 
     def undo(self, changes: Sequence[Change]) -> None:
@@ -45,13 +49,13 @@ class Changer:
                     self._ledger.journal.put(change._replace(stage=Stage.LEFT))
         with self._finishing():
             for batch in _by_route(returning):
-                self._intend(batch, Stage.UNDOING)
+                batch = self._intend(batch, Stage.UNDOING)
                 if batch[0].junk:
                     self._bring_back(batch, batch[0].junk, batch[0].folder)
 
     def _still_there(self, change: Change) -> list[str]:
         standing = self._ledger.messages.standing(change.id)
-        if change.junk and (not standing or standing.act in (Label.MOVED_TO_JUNK, Label.RESCUED)):
+        if change.junk and not change.before and (not standing or standing.act in MOVES):
             return []
         # The newest: ours came last, and a server or a syncing tool may have renamed them.
         return list(self._live(change.id, change.junk or change.folder))[-len(change.originals) :]
@@ -69,9 +73,27 @@ class Changer:
         if undeleted and self._copying:
             self._copying.restore(folder, undeleted)
         if copies:
-            self._mailbox.bring_back(junk, copies, folder)
+            self._take_note(batch, self._mailbox.bring_back(junk, copies, folder))
 
-    def _intend(self, batch: Iterable[Change], stage: Stage) -> None:
+    def _take_note(self, batch: Sequence[Change], arrived: Arrived) -> None:
+        """Finishes the user's own moves without a look, which takes seconds in a large folder."""
+        places = self._ledger.places
+        known = [c for c in batch if c.before and arrived.keys() >= set(c.moving)]
+        source, target = map(places.folder, _route(batch[0]))
+        if not (known and source and target):
+            return
+        with self._ledger.changing():
+            for change in known:
+                places.remove(source, change.moving)
+                role = Role(change.roles[change.stage is Stage.DOING])
+                for copy in map(arrived.__getitem__, change.moving):
+                    places.put(
+                        target, copy.key, CopyRecord(change.id, copy.location, role, copy.flags)
+                    )
+            self._record(known, {change.number for change in known}, set())
+
+    def _intend(self, batch: Iterable[Change], stage: Stage) -> list[Change]:
+        intended = []
         with self._ledger.writing():
             for change in batch:
                 change = change._replace(stage=stage)
@@ -83,10 +105,13 @@ class Changer:
                     )
                 elif stage is Stage.DOING:
                     self._note(change, Ours.MARKED | Ours.STARRED * (Mark.STAR in change.marks))
-                self._ledger.journal.put(change)
+                if change.before:
+                    change = change._replace(meant=word_of(self._ledger, change.id))
+                intended.append(self._ledger.journal.put(change))
+        return intended
 
     def _note(self, change: Change, add: int, drop: int = 0) -> None:
-        if standing := self._ledger.messages.standing(change.id):
+        if not change.before and (standing := self._ledger.messages.standing(change.id)):
             self._ledger.messages.update(
                 change.id, standing._replace(ours=standing.ours & ~int(drop) | add)
             )
@@ -167,7 +192,8 @@ class Changer:
                 continue
             arrived.add(change.number)
             # The user may have starred the original while we were away.
-            is_wanted = is_doing and any(copy.flags & _KEPT_BY_USER for copy in still.values())
+            is_kept = any(copy.flags & _KEPT_BY_USER for copy in still.values())
+            is_wanted = is_doing and is_kept and not change.before
             if self._copying and not is_wanted and gain >= len(change.moving):
                 surplus -= sum(Flags.DELETED not in copy.flags for copy in still.values())
                 copied += still
@@ -193,6 +219,8 @@ class Changer:
                 is_doing = change.stage is Stage.DOING
                 if change.number in arrived:
                     journal.put(change._replace(stage=Stage.DONE if is_doing else Stage.UNDONE))
+                    if change.meant:
+                        keep_word(self._ledger, change.id, change.meant)
                 elif change.number not in stayed:
                     journal.put(change._replace(stage=Stage.LEFT))
                     self._note(change, Ours.LEFT_JUNK)

@@ -4,6 +4,7 @@ import time
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from threading import Event
+from typing import Any
 
 from imapclient import DELETED, FLAGGED, IMAPClient
 
@@ -17,7 +18,7 @@ from mailsift.imap.folder import (
 )
 from mailsift.imap.server import GMAIL_LABEL, Server
 from mailsift.learning.opening import account_folders
-from mailsift.live.mailbox import PROTECTED, Locations, Mark
+from mailsift.live.mailbox import PROTECTED, Arrived, Locations, Mark
 from mailsift.sources.folder import Folder
 from mailsift.store.ledger import Ledger
 
@@ -32,10 +33,23 @@ class ImapMailbox:
     def folders(self) -> Sequence[Folder]:
         return account_folders(self._server, self._ledger)
 
+    def read(self, folder: str, key: str, location: str) -> bytes:
+        uids = _uids([key], self._server.select(self._named(folder)))
+        with self._server.talking(f"read {self._named(folder)}") as client:
+            replies = client.fetch(uids, ["BODY.PEEK[]"])
+        if not (raw := next((replies.get(uid, {}).get(b"BODY[]") for uid in uids), None)):
+            raise FileNotFoundError(location)
+        return bytes(raw)
+
+    def move(self, folder: str, copies: Collection[str], target: str) -> Arrived:
+        with self._moving(folder, copies, target) as (client, uids):
+            if self._keeps(folder, SORTED_KEYWORD):
+                client.remove_flags(uids, [SORTED_KEYWORD], silent=True)
+            self._transfer(client, uids, target)
+        return {}
+
     def send_to_junk(self, folder: str, copies: Locations, junk: str) -> None:
-        with self._changing(folder, copies, f"move mail to {self._named(junk)}") as (client, uids):
-            if not self._keeps(folder, DELETED):
-                raise AccountError(f"{self.name}: {self._named(folder)} is read-only")
+        with self._moving(folder, copies, junk) as (client, uids):
             replies = client.fetch(uids, ["FLAGS"])
             uids = [
                 uid for uid, reply in replies.items() if not flags_of(reply[b"FLAGS"]) & PROTECTED
@@ -45,11 +59,17 @@ class ImapMailbox:
                 client.add_flags(uids, [SORTED_KEYWORD], silent=True)
             self._transfer(client, uids, junk)
 
-    def bring_back(self, junk: str, copies: Mapping[str, tuple[str, str]], folder: str) -> None:
-        with self._changing(junk, copies, f"move mail to {self._named(folder)}") as (client, uids):
-            if self._keeps(junk, SORTED_KEYWORD):
-                client.remove_flags(uids, [SORTED_KEYWORD], silent=True)
-            self._transfer(client, uids, folder)
+    def bring_back(self, junk: str, copies: Mapping[str, tuple[str, str]], folder: str) -> Arrived:
+        return self.move(junk, copies, folder)
+
+    @contextmanager
+    def _moving(
+        self, folder: str, keys: Collection[str], target: str
+    ) -> Iterator[tuple[IMAPClient, list[int]]]:
+        with self._changing(folder, keys, f"move mail to {self._named(target)}") as opened:
+            if not self._keeps(folder, DELETED):
+                raise AccountError(f"{self.name}: {self._named(folder)} is read-only")
+            yield opened
 
     def _transfer(self, client: IMAPClient, uids: list[int], target: str) -> None:
         if uids:
@@ -103,8 +123,7 @@ class ImapMailbox:
                     # A connection that has been closed returns early, with nothing.
                     if news or time.monotonic() - started < _GLANCE_SECONDS / 2:
                         break
-                if not stop.is_set():
-                    client.idle_done()
+                client.idle_done()
 
     def close(self) -> None:
         self._server.close()
@@ -113,9 +132,7 @@ class ImapMailbox:
     def _changing(
         self, folder: str, keys: Collection[str], doing: str
     ) -> Iterator[tuple[IMAPClient, list[int]]]:
-        """Under another UIDVALIDITY, the same UIDs would be other mail."""
-        validity = self._server.select(self._named(folder), writable=True)[b"UIDVALIDITY"]
-        uids = [int(key.partition("/")[2]) for key in keys if key.startswith(f"{validity}/")]
+        uids = _uids(keys, self._server.select(self._named(folder), writable=True))
         with self._server.talking(doing) as client:
             yield client, uids
 
@@ -128,3 +145,9 @@ class ImapMailbox:
 
     def _named(self, path: str) -> str:
         return path.removeprefix(f"{self.name}:")
+
+
+def _uids(keys: Collection[str], state: Mapping[bytes, Any]) -> list[int]:
+    """Under another UIDVALIDITY, the same UIDs would be other mail."""
+    validity = state[b"UIDVALIDITY"]
+    return [int(key.partition("/")[2]) for key in keys if key.startswith(f"{validity}/")]

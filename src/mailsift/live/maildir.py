@@ -11,14 +11,13 @@ from threading import Event
 
 from mailsift.errors import SourceError, UsageError, cause
 from mailsift.live.keywords import keyword_letters, letter_for
-from mailsift.live.mailbox import Locations, Mark
+from mailsift.live.mailbox import Arrived, Locations, Mark, poll
 from mailsift.reporting import Reporter
 from mailsift.sources.discovery import find_folders
 from mailsift.sources.folder import Folder
 from mailsift.sources.maildir import DELIVERY_TIME, INFO, Maildir, is_maildir, part_statuses
 from mailsift.sources.roles import Role
 
-_POLL_SECONDS = 0.2
 _TICK_NANOSECONDS = 10**9
 _NAME = re.compile(rf"(?s)(?P<base>.*?)(?:{INFO.pattern})?")
 _SIZES = re.compile(r",[SW]=\d+")
@@ -48,18 +47,33 @@ class MaildirMailbox:
         self._inbox = inboxes[0].path
         return folders
 
-    def send_to_junk(self, folder: str, copies: Locations, junk: str) -> None:
-        if not is_maildir(Path(junk)):
-            raise SourceError(f"cannot move mail to {junk}: it is not a Maildir")
-        # Each folder numbers its keywords for itself.
-        theirs = {name: letter for letter, name in keyword_letters(junk).items()}
-        ours = {letter: theirs.get(name, "") for letter, name in keyword_letters(folder).items()}
-        for path in copies.values():
-            _move(path, junk, "".join(ours.get(c, "") for c in _letters(path) if c.islower()))
+    def read(self, folder: str, key: str, location: str) -> bytes:
+        [copy] = Maildir(folder, Role.OTHER, only=[location]).copies()
+        return copy.read()
 
-    def bring_back(self, junk: str, copies: Mapping[str, tuple[str, str]], folder: str) -> None:
-        for path, original in copies.values():
-            _move(path, folder, "".join(filter(str.islower, _letters(original))))
+    def move(self, folder: str, copies: Locations, target: str) -> Arrived:
+        if not is_maildir(Path(target)):
+            raise SourceError(f"cannot move mail to {target}: it is not a Maildir")
+        # Each folder numbers its keywords for itself.
+        theirs = {name: letter for letter, name in keyword_letters(target).items()}
+        ours = {letter: theirs.get(name, "") for letter, name in keyword_letters(folder).items()}
+        paths = {
+            key: _move(
+                path, target, "".join(ours.get(c, "") for c in _letters(path) if c.islower())
+            )
+            for key, path in copies.items()
+        }
+        return _arrived(target, paths)
+
+    def send_to_junk(self, folder: str, copies: Locations, junk: str) -> None:
+        self.move(folder, copies, junk)
+
+    def bring_back(self, junk: str, copies: Mapping[str, tuple[str, str]], folder: str) -> Arrived:
+        paths = {
+            key: _move(path, folder, "".join(filter(str.islower, _letters(original))))
+            for key, (path, original) in copies.items()
+        }
+        return _arrived(folder, paths)
 
     def can_mark(self, folder: str) -> bool:
         return letter_for(folder, _IMPORTANT) is not None
@@ -74,10 +88,7 @@ class MaildirMailbox:
             _rename(path, os.path.join(folder, "cur", name["base"] + info))
 
     def wait(self, seen: object, seconds: float, stop: Event) -> None:
-        end = time.monotonic() + seconds
-        while self.fingerprint() == seen and time.monotonic() < end:
-            if stop.wait(_POLL_SECONDS):
-                return
+        poll(self, seen, seconds, stop)
 
     def close(self) -> None:
         pass
@@ -103,7 +114,7 @@ def _letters(path: str) -> str:
     return _parts(path)["letters"] or ""
 
 
-def _move(path: str, folder: str, keywords: str) -> None:
+def _move(path: str, folder: str, keywords: str) -> str:
     """Under a new name: mbsync would take the old one's ,U= for a UID of the new folder."""
     name = _parts(path)
     came = DELIVERY_TIME.match(name["base"])
@@ -111,7 +122,15 @@ def _move(path: str, folder: str, keywords: str) -> None:
     letters = "".join(sorted([*filter(str.isupper, _letters(path)), *keywords]))
     info = f"{name['separator']}2,{letters}" if name["separator"] else ""
     part = os.path.basename(os.path.dirname(path))
-    _rename(path, os.path.join(folder, part, base + "".join(_SIZES.findall(name["base"])) + info))
+    new = os.path.join(folder, part, base + "".join(_SIZES.findall(name["base"])) + info)
+    _rename(path, new)
+    return new
+
+
+def _arrived(folder: str, paths: Locations) -> Arrived:
+    there = {key: path for key, path in paths.items() if os.path.lexists(path)}
+    copies = Maildir(folder, Role.OTHER, only=list(there.values())).copies()
+    return dict(zip(there, copies, strict=True))
 
 
 def _rename(path: str, new: str) -> None:

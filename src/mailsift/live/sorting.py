@@ -1,14 +1,11 @@
 """Which mail goes to Junk and which is marked, and carrying that out."""
 
-import hashlib
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing
 from dataclasses import dataclass
 
-from filelock import FileLock, Timeout
-
-from mailsift.errors import TOO_MUCH, BusyError, SourceError, TryAgainError, UsageError
+from mailsift.errors import TOO_MUCH, SourceError, TryAgainError, UsageError
 from mailsift.judging import Bench
 from mailsift.learning.reading import Reader
 from mailsift.learning.settling import settle
@@ -16,6 +13,8 @@ from mailsift.learning.syncing import Sync
 from mailsift.learning.verdicts import Verdict
 from mailsift.live.changing import Changer
 from mailsift.live.mailbox import PROTECTED, LiveMailbox, Mark
+from mailsift.live.sharing import alone, named_folders
+from mailsift.live.words import restore_word, word_of
 from mailsift.mail.dates import DAY
 from mailsift.priority.method import DEFAULT_PRIORITY_METHOD
 from mailsift.reporting import Reporter
@@ -23,14 +22,12 @@ from mailsift.results import Plan, Result, Undone
 from mailsift.sources.folder import Flags, Folder
 from mailsift.sources.roles import Role
 from mailsift.spam.method import DEFAULT_SPAM_METHOD
-from mailsift.store.home import LOCKS_DIRECTORY
 from mailsift.store.journal import Change, Run, Stage
 from mailsift.store.labels import Ours
 from mailsift.store.ledger import Ledger
 from mailsift.store.messages import Standing
 
 RECENT_DAYS = 14
-_PATIENCE_SECONDS = 60
 _URGENT_ROLES = (Role.JUNK, Role.SENT, Role.INBOX)
 
 
@@ -54,7 +51,7 @@ class Sorter:
         """A quick sort reads only the Inbox, Junk and Sent."""
         if not apply:
             return self._plan(wishes, *self._learn(most_new, is_quick))
-        with self._alone():
+        with alone(self._ledger, self._mailbox):
             self._changer.finish()
             sync, folders = self._learn(most_new, is_quick)
             for folder in folders:
@@ -74,11 +71,11 @@ class Sorter:
 
     def undo(self, run: Run) -> Undone:
         journal = self._ledger.journal
-        with self._alone():
+        with alone(self._ledger, self._mailbox):
             self._changer.finish()
             self._learn(None, is_quick=False)
             wanted = [change for change in journal.of_run(run.number) if change.stage is Stage.DONE]
-            self._changer.undo(wanted)
+            self._changer.undo(self._untaught(wanted))
             if forgotten := journal.leave_forgotten(run.number):
                 self._reporter.notice(f"{forgotten:,} were forgotten since, and stay as they are")
             stages = {change.number: change.stage for change in journal.of_run(run.number)}
@@ -89,29 +86,24 @@ class Sorter:
             (done if stages.get(change.number) is Stage.UNDONE else undone.left).append(result)
         return undone
 
-    @contextmanager
-    def _alone(self) -> Iterator[None]:
-        """Or one process would call off the moves that another is making."""
-        name = hashlib.sha256(self._mailbox.name.encode(errors="replace")).hexdigest()[:16]
-        (self._ledger.home / LOCKS_DIRECTORY).mkdir(mode=0o700, exist_ok=True)
-        try:
-            with FileLock(self._ledger.home / LOCKS_DIRECTORY / name, _PATIENCE_SECONDS, 0o600):
-                yield
-        except Timeout:
-            raise BusyError(
-                f"another mailsift is sorting {self._mailbox.name}; try again"
-            ) from None
+    def _untaught(self, changes: Sequence[Change]) -> list[Change]:
+        """A correction's label goes with its move, unless the user has spoken again since."""
+        kept = []
+        with self._ledger.changing():
+            for change in changes:
+                now = word_of(self._ledger, change.id)
+                if change.before and change.meant and now:
+                    if now.act is change.meant.act:
+                        restore_word(self._ledger, change.id, change.before)
+                    elif now.act is not change.before.act:
+                        self._ledger.journal.put(change._replace(stage=Stage.LEFT))
+                        continue
+                kept.append(change)
+        return kept
 
     def _learn(self, most_new: int | None, is_quick: bool) -> tuple[Sync, Sequence[Folder]]:
-        sync, folders = (
-            Sync(self._ledger, Reader(self._reporter), most_new),
-            self._mailbox.folders(),
-        )
-        named = {record.path: record.role for record in self._ledger.places.folders()}
-        for folder in folders:
-            folder.role = named.get(folder.path) or folder.role
-        # Where the user has named a Junk folder, that is the one.
-        folders = sorted(folders, key=lambda folder: named.get(folder.path) is not Role.JUNK)
+        sync = Sync(self._ledger, Reader(self._reporter), most_new)
+        folders = named_folders(self._ledger, self._mailbox)
         sync.folders([folder for folder in folders if not is_quick or folder.role in _URGENT_ROLES])
         self.is_behind = sync.is_behind
         settle(self._ledger)

@@ -7,7 +7,8 @@ from pathlib import Path
 from threading import Event, Thread
 
 from mailsift.errors import UsageError
-from mailsift.live.mailbox import LiveMailbox
+from mailsift.live.files import FileMailbox
+from mailsift.live.mailbox import LiveMailbox, Mailbox
 from mailsift.live.maildir import MaildirMailbox
 from mailsift.live.sorting import Sorter, Wishes
 from mailsift.live.watching import watch
@@ -29,6 +30,22 @@ def open_mailbox(given: str | os.PathLike[str], ledger: Ledger, reporter: Report
     mailbox = MaildirMailbox(os.fspath(given), reporter)
     mailbox.folders()
     return mailbox
+
+
+def open_any(given: str | os.PathLike[str], ledger: Ledger, reporter: Reporter) -> Mailbox:
+    """Only to be read, if its mail cannot be moved."""
+    account, colon, _ = os.fspath(given).partition(":")
+    if colon and account in ledger.accounts.all():
+        raise UsageError(f"{given} is one folder: name the whole account, {account}")
+    path = Path(given).expanduser()
+    if given == "-" or (path.exists() and not path.is_dir() and not path.is_file()):
+        raise UsageError("a pipe can be read only once: name a mailbox")
+    if not given:
+        raise UsageError("the mailbox has an empty name")
+    try:
+        return open_mailbox(given, ledger, reporter)
+    except UsageError:
+        return FileMailbox(path, reporter)
 
 
 def undo(ledger: Ledger, number: int | None, reporter: Reporter) -> Undone | None:

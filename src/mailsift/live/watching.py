@@ -16,7 +16,7 @@ from mailsift.store.ledger import Ledger
 
 # So often every folder is read, and IDLE is begun again: it can die without a sign.
 _ROUND_SECONDS = 60
-_GROWTH = 4
+GROWTH = 4
 # In an Inbox that is kept empty, one spam is over half.
 _FEW = 10
 # The first pause after a failure, and the longest that doubling makes it.
@@ -25,6 +25,15 @@ _PAUSES: dict[type[Exception], tuple[float, float]] = {
     MustWaitError: (3600, 6 * 3600),
     Exception: (1, 120),
 }
+
+
+def pause_after(error: Exception, last_pause: float) -> float:
+    first, longest = next(p for kind, p in _PAUSES.items() if isinstance(error, kind))
+    return min(max(2 * last_pause, first), longest)
+
+
+def told(error: Exception) -> str:
+    return cause(error) if isinstance(error, MailsiftError | OSError) else repr(error)
 
 
 def watch(
@@ -51,14 +60,12 @@ def watch(
                 )
             )
             next_round = next_round if is_quick else time.time() + _ROUND_SECONDS
-            most_new = most_new * _GROWTH if sorter.is_behind else FIRST_MESSAGES
+            most_new = most_new * GROWTH if sorter.is_behind else FIRST_MESSAGES
             if not sorter.is_behind:
                 mailbox.wait(seen, max(next_round - time.time(), 0), stop)
             pause = 0
         except Exception as error:  # a bug that one message sets off must not end the service
-            first, longest = next(p for kind, p in _PAUSES.items() if isinstance(error, kind))
-            pause, next_round = min(max(2 * pause, first), longest), 0
-            said = cause(error) if isinstance(error, MailsiftError | OSError) else repr(error)
+            pause, next_round, said = pause_after(error, pause), 0, told(error)
             reporter.notice(f"{said}; trying again in {pause:,.0f} s")
             with suppress(Exception):  # the home may be what failed
                 ledger.journal.note_outcome(mailbox.name, said)

@@ -3,10 +3,13 @@
 import json
 import os
 import sqlite3
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from mailsift.store.labels import Label
 
 
 class Stage(StrEnum):
@@ -17,6 +20,14 @@ class Stage(StrEnum):
     LEFT = "left"  # the user has moved it since
 
 
+class Word(NamedTuple):
+    """The part of a message's standing that a correction changes."""
+
+    act: Label | None
+    important: bool | None
+    ours: int
+
+
 class Change(NamedTuple):
     """To the copies of one message in one folder."""
 
@@ -25,13 +36,21 @@ class Change(NamedTuple):
     id: str
     stage: Stage
     folder: str
-    junk: str | None  # where a move goes; None for a mark
+    junk: str | None  # where a move goes, which for a rescue is the Inbox; None for a mark
     marks: list[str]  # those that we add
     originals: dict[str, str]  # the copies' locations before the change, by key
     # For a move under way, either way: the keys that move, and the live copies at its start.
     moving: list[str]
     at_source: int = 0
     at_target: int = 0
+    # For a move that the user asked for: the two folders' roles, the user's word before that,
+    # and their word when it set out, either way.
+    roles: Sequence[str] = ()
+    before: Word | None = None
+    meant: Word | None = None
+
+
+_WORDS_AT = Change._fields[4:].index("before")
 
 
 class Run(NamedTuple):
@@ -53,6 +72,12 @@ class Outcome:
 
 def _now() -> str:
     return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+def _details(stored: str) -> list[Any]:
+    values = json.loads(stored)
+    words = [word and Word(word[0] and Label(word[0]), *word[1:]) for word in values[_WORDS_AT:]]
+    return [*values[:_WORDS_AT], *words]
 
 
 class Journal:
@@ -110,7 +135,7 @@ class Journal:
             (value,),
         )
         return [
-            Change(n, run, id.hex(), Stage(stage), *json.loads(rest))
+            Change(n, run, id.hex(), Stage(stage), *_details(rest))
             for n, run, id, stage, rest in rows
         ]
 

@@ -10,7 +10,7 @@ from mailsift.mail.hashed import Spelling
 from mailsift.mail.message import Message
 from mailsift.priority.learned.facts import passages_of
 from mailsift.priority.learned.signals import Moment
-from mailsift.spam.wording import quoted
+from mailsift.spam.wording import Reason, evidence, said
 
 _NEGLIGIBLE, _MOST_REASONS, _PHRASES = 0.1, 4, 3
 # Against a fact about this sender or thread, these tell a person little.
@@ -56,30 +56,33 @@ class Reasons:
     def of(self, row: int, message: Message, is_important: bool, word_pulls: Floats) -> list[str]:
         """Those on the side of the outcome come first."""
         seen = {name: float(values[row]) for name, values in self._signals.items()}
-        said = _ALWAYS_TRUE | dict(_raising(seen, message)) | dict(_lowering(seen, message))
+        true = _ALWAYS_TRUE | dict(_raising(seen, message)) | dict(_lowering(seen, message))
         pulls = {group: float(pull[row]) for group, pull in self._pulls.items()}
-        said["habits", pulls["habits"] > 0] = ""
-        told = [group for group, pull in pulls.items() if pull and (group, pull > 0) in said]
+        true["habits", pulls["habits"] > 0] = ""
+        told = [group for group, pull in pulls.items() if pull and (group, pull > 0) in true]
         told.sort(
             key=lambda g: ((pulls[g] > 0) != is_important, -abs(pulls[g]) * _INTEREST.get(g, 1))
         )
         told[1:] = [group for group in told[1:] if abs(pulls[group]) >= _NEGLIGIBLE]
         return [
-            said[group, pulls[group] > 0] or _habits(message, word_pulls, pulls[group] > 0)
+            true[group, pulls[group] > 0] or _habits(message, word_pulls, pulls[group] > 0)
             for group in told[:_MOST_REASONS]
         ] or ["Nothing about it stands out"]
 
 
 def _raising(seen: dict[str, float], message: Message) -> Iterator[tuple[tuple[str, bool], str]]:
-    who, quickly = (
-        _who(message),
-        ", usually within an hour" * (2 * seen["quick"] > seen["sender answered"]),
-    )
+    who, is_quick = _who(message), 2 * seen["quick"] > seen["sender answered"]
+    answers = "You answer {who} {rate}" + ", usually within an hour" * is_quick
+    written = said("You have written to {who} {times}", who=who, times=_times(seen["written to"]))
     is_reply = seen["is_reply"] or message.references
     statements = [
-        ("sender", seen["sender answered"], f"You answer {who} {_rate(seen, 'sender')}{quickly}"),
-        ("list", seen["list answered"], f"You answer this list {_rate(seen, 'list')}"),
-        ("written", seen["written to"], f"You have written to {who} {_times(seen['written to'])}"),
+        ("sender", seen["sender answered"], said(answers, who=who, rate=_rate(seen, "sender"))),
+        (
+            "list",
+            seen["list answered"],
+            said("You answer this list {rate}", rate=_rate(seen, "list")),
+        ),
+        ("written", seen["written to"], written),
         ("thread", is_reply and seen["thread sent"], "You wrote in this thread"),
         ("thread", is_reply and seen["thread started"], "You started this thread"),
         ("thread", is_reply and seen["thread replies to owner"], "It replies to you"),
@@ -97,18 +100,20 @@ def _raising(seen: dict[str, float], message: Message) -> Iterator[tuple[tuple[s
 def _lowering(seen: dict[str, float], message: Message) -> Iterator[tuple[tuple[str, bool], str]]:
     who, earlier = _who(message), seen["sender settled"]
     is_rare = 3 * seen["sender answered"] < earlier
+    rarely = said("You answer {who} only {rate}", who=who, rate=_rate(seen, "sender"))
+    never = said("You have never answered {who}", who=who)
     statements = [
-        ("sender", earlier and is_rare, f"You answer {who} only {_rate(seen, 'sender')}"),
-        ("sender", earlier and not seen["sender answered"], f"You have never answered {who}"),
+        ("sender", earlier and is_rare, rarely),
+        ("sender", earlier and not seen["sender answered"], never),
         (
             "written",
             not seen["written to"] and seen["owner sent today"] + earlier,
-            f"You have never written to {who}",
+            said("You have never written to {who}", who=who),
         ),
         (
             "addressing",
             seen["recipients"] > 3,
-            f"It went to {seen['recipients']:.0f} or more people",
+            said("It went to {count} or more people", count=f"{seen['recipients']:.0f}"),
         ),
         ("addressing", seen["copied_to_owner"], "You are only copied"),
         (
@@ -134,17 +139,18 @@ def _habits(message: Message, word_pulls: Floats, is_raising: bool) -> str:
     phrases = spelling.phrases(
         spelling.heat(word_pulls) * is_wording * (1 if is_raising else -1), _PHRASES
     )
-    said = f"You {'often' if is_raising else 'seldom'} answer mail like this"
-    return f"{said}: {', '.join(map(quoted, phrases))}" if phrases else said
+    claim = said(f"You {'often' if is_raising else 'seldom'} answer mail like this")
+    return evidence(claim, phrases=phrases)
 
 
 def _who(message: Message) -> str:
-    return message.sender_name or message.sender.partition("@")[0] or "this sender"
+    return message.sender_name or message.sender.partition("@")[0] or said("this sender")
 
 
-def _times(count: float) -> str:
-    return {1: "once", 2: "twice"}.get(int(count), f"{count:,.0f} times")
+def _times(count: float) -> Reason:
+    return said({1: "once", 2: "twice"}.get(int(count), "{count} times"), count=f"{count:,.0f}")
 
 
-def _rate(seen: dict[str, float], kind: str) -> str:
-    return f"{_times(seen[f'{kind} answered'])} in {seen[f'{kind} settled']:,.0f}"
+def _rate(seen: dict[str, float], kind: str) -> Reason:
+    times, total = _times(seen[f"{kind} answered"]), seen[f"{kind} settled"]
+    return said("{times} in {total}", times=times, total=f"{total:,.0f}")

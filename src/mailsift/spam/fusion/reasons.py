@@ -11,9 +11,14 @@ from mailsift.mail.links import misleading_link
 from mailsift.mail.message import Message
 from mailsift.spam.fusion.learners import IN_RUN, Learners, Mix, text_scales, unit_length
 from mailsift.spam.fusion.views import TEXT, Views, passages
-from mailsift.spam.wording import leaning, quoted
+from mailsift.spam.wording import Reason, evidence, likeness, said
 
-_TITLES = ("The wording is", "The headers are", "The links and parts are", "The images are")
+_CLAIMS = (
+    "The wording is {like}",
+    "The headers are {like}",
+    "The links and parts are {like}",
+    "The images are {like}",
+)
 _NEGLIGIBLE = 0.3
 _PHRASES, _FACTS = 5, 3
 
@@ -25,37 +30,34 @@ def reasons(learners: Learners, message: Message, receipt: Floats | None) -> lis
         learners, views = _own_copy(learners, views)
         learners.unlearn(views, receipt[None])
     mix = Mix(*learners.mix * learners.confidence)
-    evidence = learners.evidence(views)
-    parts = Mix(*evidence.members[0] * mix)
-    found: list[tuple[float, str]] = []
+    seen = learners.evidence(views)
+    parts = Mix(*seen.members[0] * mix)
+    found: list[Reason] = []
     for view, given in enumerate(passages(message)):
         total = parts[view] + (parts.bayes if view == TEXT else 0)
         if abs(total) >= _NEGLIGIBLE:
             spelling = Spelling(given)
             pulls = _pulls(learners, views.rows[view : view + 1], mix, view)
             heat = spelling.heat(np.sign(total) * pulls)
-            shown = (
-                map(quoted, spelling.phrases(heat, _PHRASES))
+            claim = said(_CLAIMS[view], like=likeness(total))
+            found.append(
+                evidence(claim, total, spelling.phrases(heat, _PHRASES))
                 if view == TEXT
-                else _facts(given, spelling, heat)
+                else evidence(claim, total, facts=list(_facts(given, spelling, heat)))
             )
-            found.append((total, f"{_TITLES[view]} {leaning(total)}: {', '.join(shown)}"))
     if parts.passage >= _NEGLIGIBLE:
         spelling = Spelling(passages(message)[TEXT])
-        inside = IN_RUN[views.texts.cells(), evidence.worst_runs[0]]
+        inside = IN_RUN[views.texts.cells(), seen.worst_runs[0]]
         heat = spelling.heat(inside * _pulls(learners, views.texts, mix, TEXT))
-        shown = map(quoted, spelling.phrases(heat, _PHRASES))
-        found.append(
-            (parts.passage, f"One passage is {leaning(parts.passage)}: {', '.join(shown)}")
-        )
+        claim = said("One passage is {like}", like=likeness(parts.passage))
+        found.append(evidence(claim, parts.passage, spelling.phrases(heat, _PHRASES)))
     if parts.novelty >= _NEGLIGIBLE:
-        found.append(
-            (parts.novelty, f"Much of its wording is new to your good mail ({parts.novelty:+.1f})")
-        )
+        found.append(evidence(said("Much of its wording is new to your good mail"), parts.novelty))
     if link := misleading_link(message.links):
-        shows = f"A link shows {link[0]} but leads to {link[1]} ({parts.misleading_link:+.1f})"
-        found.append((parts.misleading_link, shows))
-    return [text for _, text in sorted(found, key=lambda reason: -abs(reason[0]))]
+        claim = said("A link shows {shown} but leads to {real}", shown=link[0], real=link[1])
+        found.append(evidence(claim, parts.misleading_link))
+    found.sort(key=lambda reason: -abs(reason.pull or 0))
+    return [*found]
 
 
 def _own_copy(learners: Learners, views: Views) -> tuple[Learners, Views]:
@@ -85,8 +87,8 @@ def _pulls(learners: Learners, row: HashedRows, mix: Mix, view: int) -> Floats:
     return pulls
 
 
-def _facts(given: Sequence[Passage], spelling: Spelling, heat: Floats) -> Iterator[str]:
+def _facts(given: Sequence[Passage], spelling: Spelling, heat: Floats) -> Iterator[tuple[str, str]]:
     totals = np.bincount(spelling.passage_of, heat, minlength=len(given))
     strongest = {given[n].field: given[n] for n in np.argsort(totals) if totals[n] > 0}
     for passage in sorted(strongest.values(), key=lambda p: -totals[given.index(p)])[:_FACTS]:
-        yield f"{passage.field} {quoted(passage.text)}"
+        yield passage.field, passage.text
