@@ -140,7 +140,7 @@ def histogram(
 
 
 def _count_up(axes: Axes, label: str) -> None:
-    axes.yaxis.set_major_locator(MaxNLocator(_MOST_TICKS, integer=True))
+    axes.yaxis.set_major_locator(MaxNLocator(_MOST_TICKS, integer=True, steps=[1, 2, 5, 10]))
     axes.yaxis.set_major_formatter(_PLAIN)
     axes.set_ylabel(label)
     axes.grid(axis="y")

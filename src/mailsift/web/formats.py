@@ -2,7 +2,7 @@
 
 import re
 import zlib
-from datetime import datetime
+from datetime import datetime, timedelta
 from urllib.parse import quote, urlencode
 
 from mailsift.mail.harmless import UNSAFE
@@ -12,16 +12,17 @@ from mailsift.mail.subjects import read_subject
 from mailsift.web.language import translate
 
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+_LATELY = timedelta(days=180)
 _HUES, _GIST, _READ_FOR_GIST = 8, 140, 3000
 _LETTER = re.compile(r"[^\W_]")
 
 
 def day(seconds: int | None, *, with_year: bool = False) -> str:
-    """The year is left out while it is this one."""
+    """The year is left out while there is no doubt of it."""
     if not seconds:
         return ""
     time = datetime.fromtimestamp(seconds)
-    has_year = with_year or time.year != datetime.now().year
+    has_year = with_year or abs(datetime.now() - time) > _LATELY
     return month_and_day(time, "{day} {name} {year}" if has_year else "{day} {name}")
 
 

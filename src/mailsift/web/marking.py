@@ -17,6 +17,7 @@ LONGEST_TEXT = 200_000
 
 _URL = re.compile(r"(https?://[!#-&*-;=?-Z^-~]*[\w/=#&-])", re.IGNORECASE | re.ASCII)
 _LINK = Markup('<a href="{0}" target="_blank" rel="noopener noreferrer">{1}</a>')
+_MARK = Markup('<mark class="{0}">{1}</mark>')
 _BLANK_LINES = re.compile(r"\n\s*\n")
 _SNIPPET, _LEAD_IN = 160, 24
 
@@ -33,7 +34,8 @@ class Marker:
         phrases = sorted((phrase for phrase in kinds if phrase.strip()), key=len, reverse=True)
         self._kinds = [kinds[phrase] for phrase in phrases]
         patterns = (f"({_pattern(phrase, whole_words)})" for phrase in phrases)
-        self._phrases = re.compile("|".join(patterns) or "(?!)", re.IGNORECASE)
+        # A look ahead, since phrases may overlap.
+        self._phrases = re.compile(f"(?={'|'.join(patterns) or '(?!)'})", re.IGNORECASE)
 
     @classmethod
     def of(cls, reasons: Iterable[str], message: Message) -> "Marker":
@@ -50,10 +52,10 @@ class Marker:
     def mark(self, text: str) -> Markup:
         parts, end = [], 0
         for found in self._phrases.finditer(text := _shown(text)):
-            kind = self._kinds[(found.lastindex or 1) - 1]
-            marked = Markup('<mark class="{0}">{1}</mark>').format(kind, found[0])
-            parts += [escape(text[end : found.start()]), marked]
-            end = found.end()
+            start, stop = found.span(number := found.lastindex or 1)
+            if stop > (start := max(start, end)):
+                parts += [escape(text[end:start]), _MARK.format(self._kinds[number - 1], text[start:stop])]
+                end = stop
         return Markup().join([*parts, text[end:]])
 
     def snippet(self, text: str) -> Markup:
