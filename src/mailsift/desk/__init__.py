@@ -11,7 +11,7 @@ from typing import Self
 
 from mailsift.desk import browsing
 from mailsift.desk.background import Background
-from mailsift.desk.board import Board, NotReadyError
+from mailsift.desk.board import Board
 from mailsift.desk.correcting import LESSONS, Corrections
 from mailsift.desk.keeping import News, Notice, Trouble, Unindexed
 from mailsift.desk.originals import Originals
@@ -21,12 +21,14 @@ from mailsift.desk.views import (
     Listing,
     Moved,
     Moving,
+    NotReadyError,
     Original,
     Progress,
     Reading,
     Survey,
+    UnknownMessageError,
 )
-from mailsift.errors import SourceError, UsageError
+from mailsift.errors import UsageError
 from mailsift.learning.teaching import Lesson
 from mailsift.live.mailbox import LiveMailbox
 from mailsift.live.maildir import MaildirMailbox
@@ -45,12 +47,8 @@ _GLANCE_SECONDS, _PATIENCE_SECONDS = 0.12, 60
 _RUNS = 20
 
 
-class UnknownMessageError(SourceError):
-    """The ledger does not hold it."""
-
-
 class Desk:
-    """Any thread may use it. It starts a process, so a script needs its `__main__` guard."""
+    """Any thread may use it. It learns in a process of its own, until it is closed."""
 
     def __init__(self, home: Path, mailbox: str | os.PathLike[str], reporter: Reporter) -> None:
         with open_ledger(home) as ledger, closing(open_any(mailbox, ledger, reporter)) as opened:
@@ -100,7 +98,7 @@ class Desk:
     def read(self, id: str) -> Reading:
         original = self.original(id, _PATIENCE_SECONDS if self._is_quick else _GLANCE_SECONDS)
         with self._ledger(id) as ledger:
-            return browsing.reading(ledger, self._board, id, original, self.unindexed == 0)
+            return browsing.reading(ledger, self._board, id, original)
 
     def original(self, id: str, patience: float = _PATIENCE_SECONDS) -> Original:
         with self._ledger(id):
@@ -109,7 +107,7 @@ class Desk:
 
     def survey(self) -> Survey:
         if self._survey is None:
-            raise NotReadyError("mailsift is still learning; try again in a moment")
+            raise NotReadyError
         return self._survey
 
     def hazy(self) -> list[Group]:
@@ -170,7 +168,7 @@ class Desk:
             if holding is not None and not (
                 _ID.fullmatch(holding) and ledger.messages.standing(holding)
             ):
-                raise UnknownMessageError("mailsift does not know this message")
+                raise UnknownMessageError
             yield ledger
 
     def _hear(self, news: News) -> None:

@@ -11,18 +11,13 @@ from typing import TypeVar
 from mailsift import inbox
 from mailsift.desk.judge import Judge, open_judge
 from mailsift.desk.posts import Post
-from mailsift.desk.views import Listing
-from mailsift.errors import TryAgainError
+from mailsift.desk.views import Listing, NotReadyError
 from mailsift.results import Result, Section, Thread
 from mailsift.sources.folder import Flags
 from mailsift.store.ledger import Ledger, open_ledger
 from mailsift.store.places import CopyRecord
 
 T = TypeVar("T")
-
-
-class NotReadyError(TryAgainError):
-    """The first round of learning has not ended."""
 
 
 class Board:
@@ -86,7 +81,7 @@ class Board:
 
     def _ready(self) -> tuple[Listing, Post[Judge]]:
         if self._current is None:
-            raise NotReadyError("mailsift is still learning; try again in a moment")
+            raise NotReadyError
         return self._current
 
     def _list_again(self, ids: Collection[str]) -> None:

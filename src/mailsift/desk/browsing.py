@@ -47,15 +47,13 @@ def search(
         return found(ledger, board, list(islice(ids, start, start + count)))
 
 
-def reading(
-    ledger: BrowsedLedger, board: Board, id: str, original: Original, is_indexed: bool
-) -> Reading:
+def reading(ledger: BrowsedLedger, board: Board, id: str, original: Original) -> Reading:
     [one], standing = found(ledger, board, [id]), ledger.messages.standing(id)
     assert standing
     thread = ledger.lookups.thread(standing.thread) if standing.thread else [id]
     place, index = thread.index(id), SearchIndex(ledger.home)
     earlier, later = thread[:place][-_NEIGHBOURS:], thread[place + 1 :][:_NEIGHBOURS]
-    sender, is_known = one.message.sender, is_indexed and one.message.sender and not standing.sent
+    sender, is_known = one.message.sender, one.message.sender and not standing.sent
     return Reading(
         one,
         original,
@@ -73,5 +71,4 @@ def moved(ledger: BrowsedLedger, run: Run) -> Moved:
     changes = ledger.journal.of_run(run.number)
     shown = sorted(changes, key=lambda change: not change.junk)[:_SAMPLES]
     samples = [Result.of_known(ledger.messages.envelope(change.id), ledger) for change in shown]
-    is_rescue = any(change.roles and change.roles[0] == Role.JUNK for change in changes)
-    return Moved(run, samples, is_rescue, any(change.before for change in changes))
+    return Moved(run, samples)

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from mailsift.desk.board import Board
 from mailsift.desk.posts import Post
-from mailsift.desk.views import Correction, Moving
-from mailsift.errors import LoginRefusedError, SecretError, SourceError, TryAgainError, UsageError
+from mailsift.desk.views import Correction, Moving, UnknownMessageError
+from mailsift.errors import LoginRefusedError, SecretError, TryAgainError, UsageError
 from mailsift.learning.teaching import Lesson, note_lesson
 from mailsift.live.correcting import Corrector, Errand
 from mailsift.live.mailbox import LiveMailbox
@@ -61,7 +61,7 @@ class Corrections:
                     if standing := ledger.messages.standing(id):
                         note_lesson(ledger, id, standing, lesson)
             if not errand.before:
-                raise SourceError("mailsift no longer knows this message")
+                raise UnknownMessageError
             correction = Correction(len(self.made) + 1, lesson, errand)
             self.made.append(correction)
             correction.moving = self._prospect(ledger, correction)

@@ -71,14 +71,15 @@ class Messenger(Reporter):
 
 
 class _Written(Event):
-    """Set once someone else has changed the ledger."""
+    """Set once someone else has changed the ledger, or deleted the index."""
 
     def __init__(self, ledger: BrowsedLedger) -> None:
         super().__init__()
         self._ledger, self._seen = ledger, ledger.lookups.others_writes()
 
     def is_set(self) -> bool:
-        return self._ledger.lookups.others_writes() != self._seen
+        is_written = self._ledger.lookups.others_writes() != self._seen
+        return is_written or not SearchIndex(self._ledger.home).exists()
 
     def wait(self, timeout: float | None = None) -> bool:
         time.sleep(timeout or 0)
@@ -102,7 +103,7 @@ class Keeper:
                 self._round()
             except Exception as error:  # a bug that one message sets off must not end the page
                 self._fail(error)
-                time.sleep(self._pause)
+                time.sleep(min(self._pause, _ROUND_SECONDS))
 
     def _round(self) -> None:
         self.give_way()
@@ -112,6 +113,9 @@ class Keeper:
         self.give_way()
         settle(self.ledger)
         self._publish(sync, folders, since)
+        if seen is not None:
+            self._pause = 0
+            self.messenger.tell(Trouble(""))
         self._most_new = self._most_new * GROWTH if sync.is_behind else FIRST_MESSAGES
 
         def has_news() -> bool:
@@ -135,8 +139,6 @@ class Keeper:
             except (MailsiftError, OSError) as error:
                 self._fail(error)
             else:
-                self._pause = 0
-                self.messenger.tell(Trouble(""))
                 return folders, seen
         return remembered_folders(self.ledger, self.mailbox), None
 

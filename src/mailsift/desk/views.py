@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
+from mailsift.errors import SourceError, TryAgainError
 from mailsift.learning.teaching import Lesson
 from mailsift.live.correcting import Errand
 from mailsift.mail.display import Display
@@ -15,6 +16,16 @@ from mailsift.store.lookups import Dealings, Sender
 from mailsift.store.surveys import Counts
 
 PAGE = 30
+
+
+class NotReadyError(TryAgainError):
+    def __init__(self) -> None:
+        super().__init__("mailsift is still learning; try again in a moment")
+
+
+class UnknownMessageError(SourceError):
+    def __init__(self) -> None:
+        super().__init__("mailsift does not know this message")
 
 
 class Progress(NamedTuple):
@@ -116,7 +127,7 @@ class Reading:
     is_sent: bool
     spam_reasons: list[str]
     priority_reasons: list[str]
-    dealings: Dealings | None  # with its sender; None until all mail is indexed
+    dealings: Dealings | None  # with its sender; None for the owner, or if it has none
     written_to: int
     earlier: list[Message] = field(default_factory=list)  # in its thread
     later: list[Message] = field(default_factory=list)
@@ -126,5 +137,3 @@ class Reading:
 class Moved(NamedTuple):
     run: Run
     samples: list[Result]
-    is_rescue: bool
-    is_correction: bool

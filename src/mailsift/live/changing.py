@@ -6,7 +6,6 @@ from contextlib import contextmanager, suppress
 
 from mailsift.errors import MailsiftError, SourceError, TryAgainError
 from mailsift.learning.reading import Reader
-from mailsift.learning.settling import settle
 from mailsift.learning.syncing import Sync, batches
 from mailsift.live.mailbox import Arrived, Copying, LiveMailbox, Mark
 from mailsift.live.words import MOVES, keep_word, word_of
@@ -146,7 +145,6 @@ class Changer:
         for batch in _by_route(changes):
             (self._finish_moves if batch[0].junk else self._finish_marks)(batch)
         self._look(changes)
-        settle(self._ledger)
 
     def _look(self, changes: Sequence[Change]) -> None:
         paths = {path for change in changes for path in (change.folder, change.junk)}

@@ -1,15 +1,17 @@
 """The moves that follow from the user's own word: spam to Junk, and good mail out of it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 
 from mailsift.live.changing import Changer
 from mailsift.live.mailbox import LiveMailbox
 from mailsift.live.sharing import alone
+from mailsift.live.words import word_of
 from mailsift.reporting import Reporter
 from mailsift.sources.folder import Flags
 from mailsift.sources.roles import Role
 from mailsift.store.journal import Change, Stage, Word
+from mailsift.store.labels import Label
 from mailsift.store.ledger import Ledger
 
 # In the order in which a copy is looked for: on Gmail, the Inbox's mail is in All Mail too.
@@ -29,30 +31,36 @@ class Errand:
     def changes(self, ledger: Ledger) -> Iterator[Change]:
         """By the label that each has now."""
         for id, before in self.before.items():
-            standing = ledger.messages.standing(id)
-            places = {
-                path: live
-                for path, copies in ledger.places.copies_by_folder(id).items()
-                if path in self.roles
-                and (
-                    live := {
-                        k: c.location for k, c in copies.items() if not c.flags & Flags.DELETED
-                    }
-                )
-            }
-            if standing and standing.act and (route := self._route(places, standing.act.is_spam)):
+            places, now = self._places(ledger, id), word_of(ledger, id)
+            if not now or not now.act:
+                continue
+            route = self._to_junk(places) if now.act.is_spam else self._out_of_junk(places, before)
+            if route:
                 copies = places[route[0]]
-                change = Change(0, self.run or 0, id, Stage.DOING, *route, [], copies, list(copies))
+                change = Change(0, 0, id, Stage.DOING, *route, [], copies, list(copies))
                 yield change._replace(roles=[self.roles[path] for path in route], before=before)
 
-    def _route(self, places: Mapping[str, object], is_spam: bool) -> tuple[str, str] | None:
-        kept = [path for role in _KEPT_IN for path in places if self.roles[path] is role]
-        junked = [path for path in places if self.roles[path] is Role.JUNK]
-        sources, goal = (kept, Role.JUNK) if is_spam else ([] if kept else junked, Role.INBOX)
-        targets = [path for path, role in self.roles.items() if role is goal]
-        if is_spam and junked and not any(self.roles[path] is Role.INBOX for path in kept):
-            return None
-        return (sources[0], targets[0]) if sources and targets else None
+    def _places(self, ledger: Ledger, id: str) -> dict[str, dict[str, str]]:
+        places = {
+            path: {key: c.location for key, c in copies.items() if Flags.DELETED not in c.flags}
+            for path, copies in ledger.places.copies_by_folder(id).items()
+        }
+        return {path: copies for path, copies in places.items() if copies and path in self.roles}
+
+    def _to_junk(self, places: Collection[str]) -> tuple[str, str] | None:
+        """Once it is there, only the Inbox is cleared of it."""
+        sources = (Role.INBOX,) if self._first(places, Role.JUNK) else _KEPT_IN
+        source, junk = self._first(places, *sources), self._first(self.roles, Role.JUNK)
+        return (source, junk) if source and junk else None
+
+    def _out_of_junk(self, places: Collection[str], before: Word) -> tuple[str, str] | None:
+        """Unless it is safe elsewhere. Just after our own move, All Mail only seems to hold it."""
+        safe = (Role.INBOX,) if before.act is Label.TAUGHT_SPAM else _KEPT_IN
+        junk, inbox = self._first(places, Role.JUNK), self._first(self.roles, Role.INBOX)
+        return (junk, inbox) if junk and inbox and not self._first(places, *safe) else None
+
+    def _first(self, paths: Collection[str], *roles: Role) -> str | None:
+        return next((path for role in roles for path in paths if self.roles[path] is role), None)
 
 
 class Corrector:

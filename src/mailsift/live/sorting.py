@@ -76,6 +76,7 @@ class Sorter:
             self._learn(None, is_quick=False)
             wanted = [change for change in journal.of_run(run.number) if change.stage is Stage.DONE]
             self._changer.undo(self._untaught(wanted))
+            settle(self._ledger)
             if forgotten := journal.leave_forgotten(run.number):
                 self._reporter.notice(f"{forgotten:,} were forgotten since, and stay as they are")
             stages = {change.number: change.stage for change in journal.of_run(run.number)}
@@ -155,6 +156,7 @@ class Sorter:
         if changes:
             run = plan.run = self._ledger.journal.begin_run(plan.mailbox)
             self._changer.do([change._replace(run=run) for change in changes])
+            settle(self._ledger)
             made = self._ledger.journal.of_run(run)
             done = {(change.id, bool(change.junk)) for change in made if change.stage is Stage.DONE}
         plan.to_junk = [result for result in plan.to_junk if (result.id, True) in done]

@@ -49,10 +49,10 @@ def open_any(given: str | os.PathLike[str], ledger: Ledger, reporter: Reporter) 
 
 
 def undo(ledger: Ledger, number: int | None, reporter: Reporter) -> Undone | None:
+    """A rescue is taken back only by its number, since that puts good mail in Junk."""
     runs = ledger.journal.runs()
-    run = next(
-        (run for run in runs if (run.number == number if number is not None else run.open)), None
-    )
+    latest = (run for run in runs if run.open and not run.is_rescue)
+    run = next(latest if number is None else (run for run in runs if run.number == number), None)
     if run is None:
         if number is None:
             return None

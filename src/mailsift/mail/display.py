@@ -1,16 +1,11 @@
 """The whole of a message, as a person would see it: its texts and its files."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from email.errors import MessageError
-from email.message import Message as Part
+from dataclasses import dataclass
 from typing import NamedTuple
 
-from mailsift.errors import NotMailError
-from mailsift.mail import limits, mending
-from mailsift.mail.body import _META_CHARSET, _content, _file_name, _parameter
-from mailsift.mail.charsets import codec_for, decode
-from mailsift.mail.mime import mime_tree
+from mailsift.mail.body import text_of
+from mailsift.mail.mime import Part, mime_tree
 
 
 class Text(NamedTuple):
@@ -27,50 +22,28 @@ class Attachment(NamedTuple):
 
 @dataclass
 class Display:
-    texts: list[Text] = field(default_factory=list)
-    attachments: list[Attachment] = field(default_factory=list)
-
-    @property
-    def has_html(self) -> bool:
-        return any(text.is_html for text in self.texts)
+    texts: list[Text]
+    attachments: list[Attachment]
 
 
 def display_of(raw: bytes) -> Display:
-    limits.check_size(len(raw))
-    head, content = mending.head_and_body(mending.normalised(raw))
-    try:
-        pieces = list(_pieces(mime_tree(head + b"\n\n" + content)))
-    except (ValueError, TypeError, LookupError, MessageError) as error:
-        raise NotMailError(f"its MIME structure is broken ({error})") from error
+    pieces = list(_pieces(mime_tree(raw)))
     texts = [piece for piece in pieces if isinstance(piece, Text)]
     return Display(texts, [piece for piece in pieces if isinstance(piece, Attachment)])
 
 
 def _pieces(part: Part) -> Iterator[Text | Attachment]:
-    if not part.is_multipart():
-        yield from _leaf(part)
-        return
-    children = [child for child in part.get_payload() if isinstance(child, Part)]
-    if part.get_content_type() == "message/rfc822" and children:
-        whole = children[0].as_string().encode("utf-8", "surrogateescape")
-        yield Attachment(_file_name(part, None) or "message.eml", "message/rfc822", "", whole)
-        if part.get_content_disposition() == "attachment":
+    is_text = part.kind.startswith(("text/", "multipart/")) and part.kind != "text/calendar"
+    if not is_text or (part.is_attachment and not part.children):
+        name = part.file_name(None) or "message.eml" * (part.kind == "message/rfc822")
+        yield Attachment(name, part.kind, part.field("content-id").strip("<> \t\n"), part.decoded())
+        if part.is_attachment:
             return
-    groups = [list(_pieces(child)) for child in children]
+    elif not part.children and (text := text_of(part)[0]).strip():
+        yield Text(text, part.kind == "text/html")
+    groups = [list(_pieces(child)) for child in part.children]
     with_text = [group for group in groups if any(isinstance(piece, Text) for piece in group)]
     # Of alternatives, the last one's text is shown, which is also the one that the filter reads.
-    is_choice = part.get_content_subtype() == "alternative"
     for group in groups:
-        is_shown = not is_choice or (with_text and group is with_text[-1])
+        is_shown = part.kind != "multipart/alternative" or (with_text and group is with_text[-1])
         yield from (piece for piece in group if is_shown or isinstance(piece, Attachment))
-
-
-def _leaf(part: Part) -> Iterator[Text | Attachment]:
-    kind, name, data = part.get_content_type(), _file_name(part, None), _content(part)
-    is_text = kind.startswith(("text/", "multipart/")) and kind != "text/calendar"
-    if not is_text or part.get_content_disposition() == "attachment":
-        yield Attachment(name, kind, str(part.get("content-id", "")).strip(" <>"), data)
-    elif data.strip():
-        meta = _META_CHARSET.search(data, 0, 2048) if kind == "text/html" else None
-        label = _parameter(part, "charset") or (meta[1].decode() if meta else None)
-        yield Text(decode(data, codec_for(data, label)), kind == "text/html")

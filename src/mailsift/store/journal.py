@@ -50,7 +50,8 @@ class Change(NamedTuple):
     meant: Word | None = None
 
 
-_WORDS_AT = Change._fields[4:].index("before")
+# In the JSON that holds the fields after `stage`.
+_ROLES_AT, _WORDS_AT = map(Change._fields[4:].index, ("roles", "before"))
 
 
 class Run(NamedTuple):
@@ -61,6 +62,8 @@ class Run(NamedTuple):
     marked: int
     undone: int
     open: int  # changes that can still be undone
+    is_correction: bool  # asked for on the page
+    is_rescue: bool  # out of Junk
 
 
 @dataclass(frozen=True)
@@ -92,10 +95,14 @@ class Journal:
         """Newest first."""
         rows = self._database.execute(
             "SELECT run, mailbox, time, sum(is_move), sum(NOT is_move), sum(stage = 'undone'),"
-            " sum(stage NOT IN ('undone', 'left')) FROM changes JOIN runs ON runs.number = run"
-            " GROUP BY run ORDER BY run DESC"
+            " sum(stage NOT IN ('undone', 'left')),"
+            f" max(json_extract(json, '$[{_ROLES_AT}][0]'))"
+            " FROM changes JOIN runs ON runs.number = run GROUP BY run ORDER BY run DESC"
         )
-        return [Run(number, os.fsdecode(mailbox), *rest) for number, mailbox, *rest in rows]
+        return [
+            Run._make((number, os.fsdecode(mailbox), *rest, bool(source), source == "junk"))
+            for number, mailbox, *rest, source in rows
+        ]
 
     def put(self, change: Change) -> Change:
         """One with the number 0 is new."""

@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -124,4 +124,6 @@ class BrowsedLedger(Ledger):
 @contextmanager
 def browse_ledger(home: Path) -> Iterator[BrowsedLedger]:
     with connect(home) as database:
-        yield BrowsedLedger(home, database)
+        ledger = BrowsedLedger(home, database)
+        with closing(ledger.crew):
+            yield ledger

@@ -10,7 +10,7 @@ from pathlib import Path
 from mailsift.errors import HomeError
 from mailsift.mail.addresses import untagged
 from mailsift.mail.message import Message
-from mailsift.store.home import MODELS_DIRECTORY
+from mailsift.store.home import MODELS_DIRECTORY, discard_search_index
 from mailsift.store.lookups import Entry
 
 # Raise the number when the tables or the words change.
@@ -76,17 +76,22 @@ class SearchIndex:
     """Messages are known by their numbers in the ledger."""
 
     def __init__(self, home: Path) -> None:
-        self._path = home / MODELS_DIRECTORY / _FILE
+        self._home, self._path = home, home / MODELS_DIRECTORY / _FILE
+
+    def exists(self) -> bool:
+        return self._path.exists()
 
     def lacking(self, entries: Sequence[Entry]) -> list[Entry]:
-        """Newest first. An index that holds mail that was forgotten is thrown away."""
-        held: set[tuple[int, str]] = set()
+        """Newest first. Only this makes the file: anew, if it holds mail that was forgotten."""
         with self._opened() as database:
-            held.update(database.execute("SELECT * FROM entries"))
+            held = set(database.execute("SELECT * FROM entries"))
         wanted = {(_place(entry), entry.id): entry for entry in entries}
         if not held <= wanted.keys():
             self._discard()
             held.clear()
+        self._path.parent.mkdir(mode=0o700, exist_ok=True)
+        if not self.exists():  # SQLite gives its log the mode of this file
+            self._path.touch(mode=0o600)
         return [wanted[key] for key in sorted(wanted.keys() - held, reverse=True)]
 
     def add(self, found: Iterable[tuple[Entry, Message]]) -> None:
@@ -111,33 +116,26 @@ class SearchIndex:
 
     def mail_of(self, address: str, *, as_recipient: bool) -> list[int]:
         """Recipients are known only for the owner's own mail."""
-        numbers: list[int] = []
+        statement = "SELECT message FROM people WHERE address = ? AND is_recipient = ?"
         with self._opened() as database:
-            statement = "SELECT message FROM people WHERE address = ? AND is_recipient = ?"
-            numbers += (
-                n for (n,) in database.execute(statement, (untagged(address), as_recipient))
-            )
-        return numbers
+            return [n for (n,) in database.execute(statement, (untagged(address), as_recipient))]
 
     @contextmanager
     def _opened(self) -> Iterator[sqlite3.Connection]:
-        """Never for long, since `learn --forget` deletes the file."""
+        """Never for long, since `learn --forget` deletes the file. Without it, an empty one."""
+        name = f"{self._path.as_uri()}?mode=rw" if self.exists() else ":memory:"
         try:
-            self._path.parent.mkdir(mode=0o700, exist_ok=True)
-            if not self._path.exists():  # SQLite gives its log the mode of this file
-                self._path.touch(mode=0o600)
-            with closing(sqlite3.connect(self._path, timeout=30)) as database:
+            with closing(sqlite3.connect(name, timeout=30, uri=True)) as database:
                 database.executescript(_SCHEMA)
                 yield database
-        except (sqlite3.DatabaseError, OSError) as error:
+        except sqlite3.DatabaseError as error:
             if getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGED:
                 self._discard()
             raise HomeError(f"cannot use the search index {self._path}: {error}") from error
 
     def _discard(self) -> None:
-        for path in self._path.parent.glob("search.*"):
-            with suppress(OSError):  # Windows keeps a file that is open; the next round tries again
-                path.unlink()
+        with suppress(OSError):  # Windows keeps a file that is open; the next round tries again
+            discard_search_index(self._home)
 
 
 def _add(database: sqlite3.Connection, entry: Entry, message: Message) -> None:

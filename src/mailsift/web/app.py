@@ -2,7 +2,7 @@
 
 import os
 
-from flask import Flask, g, render_template
+from flask import Flask, g, render_template, request
 from jinja2 import StrictUndefined
 from markupsafe import Markup
 from werkzeug.exceptions import HTTPException
@@ -53,7 +53,7 @@ def create_app(desk: Desk, keys: Keys) -> Flask:
     guard(app, keys)
     for part in (pages, message, insights, actions):
         app.register_blueprint(part.routes)
-    app.register_error_handler(NotReadyError, lambda _: render_template("learning.html"))
+    app.register_error_handler(NotReadyError, _learning)
     app.register_error_handler(MailsiftError, _failure)
     app.register_error_handler(HTTPException, _refusal)
     return app
@@ -61,6 +61,10 @@ def create_app(desk: Desk, keys: Keys) -> Flask:
 
 def _harmless(value: object) -> object:
     return harmless(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+
+
+def _learning(error: NotReadyError) -> str | tuple[str, int]:
+    return render_template("learning.html") if request.method == "GET" else _failure(error)
 
 
 def _failure(error: MailsiftError) -> tuple[str, int]:

@@ -40,4 +40,5 @@ def chart(name: str) -> Response:
         abort(404)
     response = Response(str(svg).replace("</svg>", _STYLE), mimetype="image/svg+xml")
     response.headers["Content-Security-Policy"] = "default-src 'none'; style-src 'unsafe-inline'"
+    response.headers["Cache-Control"] = "private, max-age=600"  # its URL changes with its figures
     return response

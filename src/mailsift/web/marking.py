@@ -54,7 +54,10 @@ class Marker:
         for found in self._phrases.finditer(text := _shown(text)):
             start, stop = found.span(number := found.lastindex or 1)
             if stop > (start := max(start, end)):
-                parts += [escape(text[end:start]), _MARK.format(self._kinds[number - 1], text[start:stop])]
+                parts += [
+                    escape(text[end:start]),
+                    _MARK.format(self._kinds[number - 1], text[start:stop]),
+                ]
                 end = stop
         return Markup().join([*parts, text[end:]])
 

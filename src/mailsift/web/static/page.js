@@ -9,11 +9,13 @@ const $ = (selector, within = document) => within.querySelector(selector);
 const $$ = (selector, within = document) => [...within.querySelectorAll(selector)];
 const stops = () => $$(".open, .choice a").filter((stop) => !stop.closest("details:not([open])"));
 const currentItem = () => $("[data-reading]") ?? document.activeElement.closest("[data-item]");
+const contentOf = (page) => $("#side", page).innerHTML + $("main", page).innerHTML;
 const lastList = () => JSON.parse(sessionStorage.list ?? "null");
 
 // One thing at a time, so that a quick second key meets the page that the first has left.
 let queue = Promise.resolve();
 const inTurn = (job) => (queue = queue.then(job).catch(() => say(document.body.dataset.stopped, true)));
+let shown = contentOf(document);
 let toastTimer;
 let isStopped = false;
 
@@ -35,6 +37,7 @@ function showToast(toast) {
 function swap(page, advances) {
   const [old, fresh] = [$("main"), $("main", page)];
   const focused = document.activeElement;
+  shown = contentOf(page);
   const item = focused.closest("[data-item]");
   const place = $$("[data-item]").indexOf(item);
   const following = $$("[data-item]")[place + 1]?.dataset.item;
@@ -44,7 +47,6 @@ function swap(page, advances) {
     $(`input[value="${box.value}"]`, fresh)?.removeAttribute("checked");
   }
   for (const open of $$("details[open]", old)) {
-    open.open = false;
     twin($("summary", open), fresh)?.parentElement.setAttribute("open", "");
   }
   const hadFocus = old.contains(focused);
@@ -90,7 +92,8 @@ async function pulse() {
   done ? url.searchParams.set("done", done) : url.searchParams.delete("done");
   const [page] = await fetchPage(url);
   if (!$("main", page)) return;
-  swap(page, false);
+  if (contentOf(page) === shown) $("main").dataset.version = $("main", page).dataset.version;
+  else swap(page, false);
   if (done && $(".toast")) showToast($(".toast", page));
 }
 
