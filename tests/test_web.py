@@ -22,6 +22,14 @@ QUESTION = mail("Lunch", "Shall we meet?", sender="bo@example.org", message_id="
 ANSWER = mail("Re: Lunch", "Gladly.", sender=ME, to="bo@example.org", in_reply_to="<q@example.org>")
 CHEAP = spam(77, subject="cheap casino", text="cheap casino jackpot winner 中奖")
 
+DEEP = mail("Deep", "Hello" + "<div>" * 20_000, content_type="text/html")
+# The parser repeats an unclosed link in every later block.
+ECHOING = mail(
+    "Echo",
+    f'<p><a href="http://a.example/{"x" * 99_000}">' + "<p>Hello" * 500,
+    content_type="text/html",
+)
+
 
 def files_in(box):
     """Each message's folder, flags and bytes."""
@@ -41,7 +49,8 @@ def shared(tmp_path_factory):
     box = Maildir(tmp_path_factory.mktemp("mail")).fill()
     for raw, folder in ((INVOICE, ""), (QUESTION, ""), (ANSWER, ".Sent")):
         box.add(raw, folder)
-    box.add(CHEAP, flags=None)
+    for raw in (CHEAP, DEEP, ECHOING):
+        box.add(raw, flags=None)
     home = tmp_path_factory.mktemp("home")
     with Served("web", box.path, "--home", home, "--me", ME) as served:
         served.box, served.home = box, home
@@ -144,6 +153,13 @@ def test_the_telling_words_are_marked_and_the_reasons_are_in_chinese_too(shared)
     assert "措辞像你的垃圾邮件" in shared.read(path, accept_language="zh-CN,en;q=0.5")
 
 
+@pytest.mark.parametrize("raw", [DEEP, ECHOING], ids=["deep", "echoing"])
+def test_html_that_would_swamp_a_parser_stays_small_and_readable(shared, raw):
+    frame = shared.ask(f"message/{id_of(raw)}/html").text
+    assert "Hello" in frame
+    assert len(frame) < len(raw)
+
+
 def test_every_sentence_of_the_page_has_its_chinese_with_the_same_blanks():
     web = Path(mailsift.__file__).parent / "web"
     sources = "".join(p.read_text("utf-8") for p in [*web.glob("templates/*"), *web.glob("*.py")])
@@ -183,12 +199,16 @@ def test_corrections_teach_and_move_and_undo_restores_everything(box, labels, si
     assert (served.process.returncode, served.rest_of_output) == (0, b"")
 
 
-def test_the_command_undo_takes_back_a_correction_with_its_label(box, labels, sifter):
+def test_the_command_undo_takes_back_a_correction_but_a_rescue_only_by_number(box, labels, sifter):
     box.fill().add(raw := good(500))
+    box.add(junked := spam(501), ".Junk")
     before = labels(box), files_in(box)
     with Served("web", box.path) as served:
         served.ready().post("correct", id=id_of(raw), lesson="spam")
+        served.post("correct", id=id_of(junked), lesson="ham")
     assert [result.id for result in sifter.undo().returned] == [id_of(raw)]
+    assert (sifter.undo(), folders_of(box, junked)) == (None, ["."])
+    sifter.undo(2)
     assert (labels(box), files_in(box)) == before
 
 

@@ -1,7 +1,7 @@
 """HTML mail, cleaned for a sandboxed frame. The sandbox and the policy hold even if this fails."""
 
-import base64
 import re
+from base64 import b64encode
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -46,13 +46,14 @@ _STYLES = {
 _UNSAFE_STYLE = re.compile(r"url|image|src|\\|^\s*margin[^:]*:.*-", re.IGNORECASE | re.DOTALL)
 _LINK = re.compile(r"https?://[^/\\\s]|mailto:", re.IGNORECASE)
 _IMAGE_TYPE = re.compile(r"image/(?:png|jpe?g|gif|webp|bmp)")
-_DATA_IMAGE = re.compile(rf"data:{_IMAGE_TYPE.pattern};", re.IGNORECASE)
+_DATA_IMAGE = re.compile(rf"""src=(["'])(data:{_IMAGE_TYPE.pattern};base64,[\w+/=\s]*)""", re.ASCII)
 _REMOTE_IMAGE = re.compile(r"""(?:src|background)\s*=\s*["']?(?:https?:)?//|url\(""", re.IGNORECASE)
 # The parser reopens every unclosed one of these in each later block.
 _FORMATTING = re.compile(
     r"<(/?)(?:b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)(?=[\s/>])", re.IGNORECASE
 )
-_MOST_TAGS, _MOST_REOPENED, _MOST_IMAGE_BYTES = 10_000, 500_000, 20_000_000
+_MOST_TAGS, _MOST_CHARACTERS, _MOST_REOPENED = 10_000, 600_000, 500_000
+_LONGEST_ATTRIBUTE, _MOST_ATTRIBUTE_CHARACTERS = 4000, 20_000_000
 
 
 class Framed(NamedTuple):
@@ -64,8 +65,9 @@ class Framed(NamedTuple):
 
 def framed(display: Display, text: str) -> Framed | None:
     """None if there is no HTML, or so much that parsing it would take too long."""
-    html = "".join(text.content for text in display.texts if text.is_html)
-    if not html or html.count("<") > _MOST_TAGS:
+    html = _DATA_IMAGE.sub("src=cid:", "".join(text.content for text in display.texts))
+    has_html = any(text.is_html for text in display.texts)
+    if not has_html or html.count("<") > _MOST_TAGS or len(html) > _MOST_CHARACTERS:
         return None
     lines = sum(len(line.encode()) // 90 + 1 for line in text.splitlines())
     lines += 4 * html.lower().count("<table") + 12 * html.count("cid:") + 2 * html.count("<img")
@@ -73,54 +75,57 @@ def framed(display: Display, text: str) -> Framed | None:
 
 
 def cleaned(display: Display, marker: Marker) -> Markup:
-    images = _Images(display)
+    cleaner = _Cleaner(display)
     return Markup().join(
-        _decorated(_clean(text.content, images), marker)
+        _decorated(cleaner.clean(text.content), marker)
         if text.is_html
         else Markup('<div class="prose">{0}</div>').format(marker.prose(text.content))
         for text in display.texts
     )
 
 
-class _Images:
-    """The message's own, written into the HTML, since the frame may load nothing."""
+class _Cleaner:
+    """The message's own images are written into the HTML, since the frame may load nothing."""
 
     def __init__(self, display: Display) -> None:
-        self._room = _MOST_IMAGE_BYTES
-        self._files = {
-            f"cid:{file.content_id}": file
+        # One image may be shown many times, and the parser repeats an unclosed tag's attributes.
+        self._room = _MOST_ATTRIBUTE_CHARACTERS
+        self._images = {
+            f"cid:{file.content_id}": f"data:{file.content_type};base64,{b64encode(file.data).decode()}"
             for file in display.attachments
-            if _IMAGE_TYPE.fullmatch(file.content_type)
+            if file.content_id and _IMAGE_TYPE.fullmatch(file.content_type)
         }
 
-    def source(self, given: str) -> str | None:
-        if (file := self._files.get(unquote(given))) and len(file.data) <= self._room:
-            self._room -= len(file.data)
-            return f"data:{file.content_type};base64,{base64.b64encode(file.data).decode()}"
-        return given if _DATA_IMAGE.match(given) else None
+    def clean(self, html: str) -> str:
+        html = _DATA_IMAGE.sub(self._set_aside, html)
+        if len(_FORMATTING.findall(html)) * html.count("<") > _MOST_REOPENED:
+            html = _FORMATTING.sub(r"<\1span", html)
+        return nh3.clean(
+            html,
+            tags=_TAGS,
+            clean_content_tags=_DROPPED_WHOLE,
+            attributes=_ATTRIBUTES,
+            attribute_filter=self._filtered,
+            set_tag_attribute_values={"a": {"target": "_blank"}},
+            url_schemes={"http", "https", "mailto", "cid"},
+            filter_style_properties=_STYLES,
+        )
 
+    def _set_aside(self, image: re.Match[str]) -> str:
+        self._images[name := f"cid:written-in-{len(self._images)}"] = image[2]
+        return f"src={image[1]}{name}"
 
-def _clean(html: str, images: _Images) -> str:
-    def filtered(tag: str, name: str, value: str) -> str | None:
+    def _filtered(self, tag: str, name: str, given: str) -> str | None:
+        value = self._images.get(unquote(given.strip()), "") if name == "src" else given
+        if not value or len(value) > self._room or len(given) > _LONGEST_ATTRIBUTE:
+            return None
+        self._room -= len(value)
         if name == "style":
             return ";".join(rule for rule in value.split(";") if not _UNSAFE_STYLE.search(rule))
         if name == "href":  # a browser skips these characters, so the signpost must too
             value = re.sub(r"[\t\n\r]", "", value).strip()
             return value if _LINK.match(value) and destination(value) else None
-        return images.source(value.strip()) if name == "src" else value
-
-    if len(_FORMATTING.findall(html)) * html.count("<") > _MOST_REOPENED:
-        html = _FORMATTING.sub(r"<\1span", html)
-    return nh3.clean(
-        html,
-        tags=_TAGS,
-        clean_content_tags=_DROPPED_WHOLE,
-        attributes=_ATTRIBUTES,
-        attribute_filter=filtered,
-        set_tag_attribute_values={"a": {"target": "_blank"}},
-        url_schemes={"http", "https", "mailto", "cid", "data"},
-        filter_style_properties=_STYLES,
-    )
+        return value
 
 
 def _decorated(clean: str, marker: Marker) -> Markup:
