@@ -97,12 +97,13 @@ class Desk:
 
     def read(self, id: str) -> Reading:
         original = self.original(id, _PATIENCE_SECONDS if self._is_quick else _GLANCE_SECONDS)
-        with self._ledger(id) as ledger:
+        with self._ledger() as ledger:
             return browsing.reading(ledger, self._board, id, original)
 
     def original(self, id: str, patience: float = _PATIENCE_SECONDS) -> Original:
-        with self._ledger(id):
-            pass
+        with self._ledger() as ledger:
+            if not (_ID.fullmatch(id) and ledger.messages.standing(id)):
+                raise UnknownMessageError
         return self._originals.get(id, patience)
 
     def survey(self) -> Survey:
@@ -163,12 +164,8 @@ class Desk:
         return [c for c in self._corrections.made if c.moving is Moving.WAITING]
 
     @contextmanager
-    def _ledger(self, holding: str | None = None) -> Iterator[BrowsedLedger]:
+    def _ledger(self) -> Iterator[BrowsedLedger]:
         with browse_ledger(self._home) as ledger, ledger.snapshot():
-            if holding is not None and not (
-                _ID.fullmatch(holding) and ledger.messages.standing(holding)
-            ):
-                raise UnknownMessageError
             yield ledger
 
     def _hear(self, news: News) -> None:

@@ -5,7 +5,7 @@ from contextlib import closing
 from itertools import islice
 
 from mailsift.desk.board import Board
-from mailsift.desk.views import Found, Moved, Original, Reading
+from mailsift.desk.views import Found, Moved, Original, Reading, UnknownMessageError
 from mailsift.learning.syncing import batches
 from mailsift.results import Result
 from mailsift.sources.folder import Flags
@@ -48,8 +48,9 @@ def search(
 
 
 def reading(ledger: BrowsedLedger, board: Board, id: str, original: Original) -> Reading:
-    [one], standing = found(ledger, board, [id]), ledger.messages.standing(id)
-    assert standing
+    if not (standing := ledger.messages.standing(id)):
+        raise UnknownMessageError
+    [one] = found(ledger, board, [id])
     thread = ledger.lookups.thread(standing.thread) if standing.thread else [id]
     place, index = thread.index(id), SearchIndex(ledger.home)
     earlier, later = thread[:place][-_NEIGHBOURS:], thread[place + 1 :][:_NEIGHBOURS]

@@ -9,7 +9,7 @@ import nh3
 from markupsafe import Markup
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from mailsift.mail.display import Display
+from mailsift.mail.display import Attachment, Display
 from mailsift.web.marking import Marker, destination, signpost
 
 # Links open in a tab of their own. There is no script, no form, and no origin.
@@ -91,7 +91,7 @@ class _Cleaner:
         # One image may be shown many times, and the parser repeats an unclosed tag's attributes.
         self._room = _MOST_ATTRIBUTE_CHARACTERS
         self._images = {
-            f"cid:{file.content_id}": f"data:{file.content_type};base64,{b64encode(file.data).decode()}"
+            f"cid:{file.content_id}": _data_url(file)
             for file in display.attachments
             if file.content_id and _IMAGE_TYPE.fullmatch(file.content_type)
         }
@@ -126,6 +126,10 @@ class _Cleaner:
             value = re.sub(r"[\t\n\r]", "", value).strip()
             return value if _LINK.match(value) and destination(value) else None
         return value
+
+
+def _data_url(file: Attachment) -> str:
+    return f"data:{file.content_type};base64,{b64encode(file.data).decode()}"
 
 
 def _decorated(clean: str, marker: Marker) -> Markup:

@@ -13,7 +13,7 @@ routes = Blueprint("insights", __name__, url_prefix="/insights")
 # An image does not inherit the page's colours or fonts.
 _STYLE = (
     "<style>svg{color:#555f6d}text{font-family:system-ui,sans-serif!important}"
-    "@media(max-width:380px){text{font-size:12px!important}}"
+    "@media(max-width:380px){text{font-size:11px!important}}"
     "@media(prefers-color-scheme:dark){svg{color:#a5aebb}}</style></svg>"
 )
 

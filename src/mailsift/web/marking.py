@@ -97,7 +97,7 @@ def destination(url: str) -> str:
 def signpost(url: str, text: str) -> Markup:
     """Where a link leads, unless its text is just that."""
     host, text = destination(url), text.strip().lower()
-    if re.fullmatch(rf"(?:https?://)?{re.escape(host.lower())}(?:[/?#]\S*)?", text):
+    if re.fullmatch(rf"(?:https?://)?{re.escape(host.lower())}(?::\d+)?(?:[/?#]\S*)?", text):
         return Markup()
     return Markup('<span class="leads-to">{0}</span>').format(host)
 
