@@ -22,7 +22,7 @@ from contextlib import contextmanager
 from itertools import cycle, islice
 from pathlib import Path
 
-from run import START, deliver, distinct, read_stream, write_maildir
+from streams import START, deliver, distinct, read_stream, write_maildir
 
 MAILSIFT = Path(sys.executable).with_name("mailsift")
 CLIENTS, ROUNDS, SINGLE_MESSAGES, FILTER_RUNS = 16, 3, 200, 30

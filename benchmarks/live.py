@@ -18,7 +18,6 @@ from email.utils import formatdate
 from pathlib import Path
 
 from streams import read_stream, write_maildir
-from timing import MAILSIFT, cost_of
 
 from mailsift import Sifter
 

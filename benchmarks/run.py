@@ -23,13 +23,15 @@ from timing import MAILSIFT, Cost, cost_of
 from web import LINK, Visitor
 
 from mailsift import Sifter
+from mailsift.learning.syncing import batches
 from mailsift.priority.method import PRIORITY_METHODS
 from mailsift.spam.method import SPAM_METHODS
-from mailsift.workers import batches
 
 SIZES = (1, 1000, 100_000)
 BESIDE_THE_PEER = {kind: 500 if kind == "attachment" else 20_000 for kind in KINDS}
-LIBRARY = "import mailsift, sys; s = mailsift.Sifter(); s.triage(sys.argv[1]); [*s.check(sys.argv[2])]"
+LIBRARY = (
+    "import mailsift, sys; s = mailsift.Sifter(); s.triage(sys.argv[1]); [*s.check(sys.argv[2])]"
+)
 
 
 def ask_serve(files: list[Path], server: subprocess.Popen) -> None:
@@ -72,11 +74,17 @@ def costs(size: int, scratch: Path) -> Iterator[tuple[str, Cost]]:
             yield f"`{verb}` `{method}`, one message{fitted}", run(verb, one, "--method", method)
             yield f"`{verb}` `{method}`, new mboxes", run(verb, later, "--json", "--method", method)
     yield "`check`, the Maildir", run("check", box, "--json")
-    yield "The library: `triage`, `check` of one", cost_of(sys.executable, "-c", LIBRARY, box, one, MAILSIFT_HOME=home)
+    yield (
+        "The library: `triage`, `check` of one",
+        cost_of(sys.executable, "-c", LIBRARY, box, one, MAILSIFT_HOME=home),
+    )
     yield "`explain`", run("explain", one)
     yield "`filter`", run("filter", stdin=one)
     files = sorted(box.rglob("*.example:*"))
-    yield "`serve`, a request for each", run("serve", "--port", "0", drive=partial(ask_serve, files))
+    yield (
+        "`serve`, a request for each",
+        run("serve", "--port", "0", drive=partial(ask_serve, files)),
+    )
     yield "`web`, until a message is shown", run("web", box, "--no-browser", drive=visit_page)
     yield "`watch`, until it has sorted", run("watch", box, drive=partial(wait_for_sorting, home))
     yield "`review`", run("review", "--json")
@@ -97,12 +105,19 @@ def beside_bogofilter(kind: str, scratch: Path) -> str:
     write_mboxes(box, samples(count, kind))
     write_mboxes(later, samples(count, kind, seed=1))
     peer = partial(cost_of, "bogofilter", "-C", "-d", scratch, "-M")
-    learning = peer("-n", "-I", box / "inbox.mbox").seconds + peer("-s", "-I", box / "junk.mbox").seconds
+    learning = (
+        peer("-n", "-I", box / "inbox.mbox").seconds + peer("-s", "-I", box / "junk.mbox").seconds
+    )
     checking = sum(peer("-T", "-I", path).seconds for path in later.iterdir())
     ratios = []
     for workers in ("", "1"):
-        run = partial(cost_of, *MAILSIFT, MAILSIFT_HOME=scratch / f"home{workers}", MAILSIFT_WORKERS=workers)
-        ratios += learning / run("learn", box).seconds, checking / run("check", later, "--json").seconds
+        run = partial(
+            cost_of, *MAILSIFT, MAILSIFT_HOME=scratch / f"home{workers}", MAILSIFT_WORKERS=workers
+        )
+        ratios += (
+            learning / run("learn", box).seconds,
+            checking / run("check", later, "--json").seconds,
+        )
     return f"| {kind}, {count:,} | {' | '.join(f'{ratio:.2f}' for ratio in ratios)} |"
 
 
@@ -113,11 +128,15 @@ def main() -> None:
             for name, cost in costs(size, Path(scratch)):
                 table[name][size] = cost
                 print(f"{size:,}: {name}: {cost}", file=sys.stderr)
-    print(f"| Messages | {' | '.join(f'{size:,}' for size in sizes)} |\n{'| --- ' * (len(sizes) + 1)}|")
+    print(
+        f"| Messages | {' | '.join(f'{size:,}' for size in sizes)} |\n{'| --- ' * (len(sizes) + 1)}|"
+    )
     for name, row in table.items():
         print(f"| {name} | {' | '.join(str(row.get(size, '')) for size in sizes)} |")
     if shutil.which("bogofilter") and not sys.argv[1:]:
-        print("\n| Times bogofilter's speed | `learn` | `check` | `learn`, one core | `check`, one core |")
+        print(
+            "\n| Times bogofilter's speed | `learn` | `check` | `learn`, one core | `check`, one core |"
+        )
         print("| --- " * 5 + "|")
         for kind in KINDS:
             with tempfile.TemporaryDirectory() as scratch:

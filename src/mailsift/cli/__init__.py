@@ -24,6 +24,7 @@ from mailsift.cli.status import status
 from mailsift.cli.triage import triage
 from mailsift.cli.undo import undo
 from mailsift.cli.watch import watch
+from mailsift.cli.web import web
 from mailsift.errors import MailsiftError, TryAgainError, UsageError, cause
 from mailsift.mail.harmless import harmless
 from mailsift.process import tune_process
@@ -70,6 +71,7 @@ class _Commands(click.Group):
         undo,
         filter_,
         serve,
+        web,
         status,
         export,
         import_,

@@ -3,10 +3,13 @@
 import json
 import os
 import sqlite3
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from mailsift.store.labels import Label
 
 
 class Stage(StrEnum):
@@ -17,6 +20,14 @@ class Stage(StrEnum):
     LEFT = "left"  # the user has moved it since
 
 
+class Word(NamedTuple):
+    """The part of a message's standing that a correction changes."""
+
+    act: Label | None
+    important: bool | None
+    ours: int
+
+
 class Change(NamedTuple):
     """To the copies of one message in one folder."""
 
@@ -25,13 +36,22 @@ class Change(NamedTuple):
     id: str
     stage: Stage
     folder: str
-    junk: str | None  # where a move goes; None for a mark
+    junk: str | None  # where a move goes, which for a rescue is the Inbox; None for a mark
     marks: list[str]  # those that we add
     originals: dict[str, str]  # the copies' locations before the change, by key
     # For a move under way, either way: the keys that move, and the live copies at its start.
     moving: list[str]
     at_source: int = 0
     at_target: int = 0
+    # For a move that the user asked for: the two folders' roles, the user's word before that,
+    # and their word when it set out, either way.
+    roles: Sequence[str] = ()
+    before: Word | None = None
+    meant: Word | None = None
+
+
+# In the JSON that holds the fields after `stage`.
+_ROLES_AT, _WORDS_AT = map(Change._fields[4:].index, ("roles", "before"))
 
 
 class Run(NamedTuple):
@@ -42,6 +62,8 @@ class Run(NamedTuple):
     marked: int
     undone: int
     open: int  # changes that can still be undone
+    is_correction: bool  # asked for on the page
+    is_rescue: bool  # out of Junk
 
 
 @dataclass(frozen=True)
@@ -53,6 +75,12 @@ class Outcome:
 
 def _now() -> str:
     return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+def _details(stored: str) -> list[Any]:
+    values = json.loads(stored)
+    words = [word and Word(word[0] and Label(word[0]), *word[1:]) for word in values[_WORDS_AT:]]
+    return [*values[:_WORDS_AT], *words]
 
 
 class Journal:
@@ -67,10 +95,14 @@ class Journal:
         """Newest first."""
         rows = self._database.execute(
             "SELECT run, mailbox, time, sum(is_move), sum(NOT is_move), sum(stage = 'undone'),"
-            " sum(stage NOT IN ('undone', 'left')) FROM changes JOIN runs ON runs.number = run"
-            " GROUP BY run ORDER BY run DESC"
+            " sum(stage NOT IN ('undone', 'left')),"
+            f" max(json_extract(json, '$[{_ROLES_AT}][0]'))"
+            " FROM changes JOIN runs ON runs.number = run GROUP BY run ORDER BY run DESC"
         )
-        return [Run(number, os.fsdecode(mailbox), *rest) for number, mailbox, *rest in rows]
+        return [
+            Run._make((number, os.fsdecode(mailbox), *rest, bool(source), source == "junk"))
+            for number, mailbox, *rest, source in rows
+        ]
 
     def put(self, change: Change) -> Change:
         """One with the number 0 is new."""
@@ -110,7 +142,7 @@ class Journal:
             (value,),
         )
         return [
-            Change(n, run, id.hex(), Stage(stage), *json.loads(rest))
+            Change(n, run, id.hex(), Stage(stage), *_details(rest))
             for n, run, id, stage, rest in rows
         ]
 
