@@ -18,6 +18,7 @@ from email.utils import formatdate
 from pathlib import Path
 
 from streams import read_stream, write_maildir
+from timing import MAILSIFT, cost_of
 
 from mailsift import Sifter
 
@@ -37,6 +38,10 @@ def account(dovecot, name, mail, size):
             client.select_folder(folder)
 
 
+def measure(name, home, *words):
+    print(f"| {name} | {cost_of(*MAILSIFT, *words, MAILSIFT_HOME=home)} |", flush=True)
+
+
 def watch(dovecot, home, mail):
     """Spam arrives, one at a time, and every twentieth time the server has restarted."""
     spam = [re.sub(rb"\AFrom .*\n", b"", path.read_bytes()) for is_spam, path in mail if is_spam]
@@ -44,7 +49,7 @@ def watch(dovecot, home, mail):
     spam = [
         raw for raw, r in zip(spam[-2 * ARRIVALS :], verdicts, strict=True) if r.verdict == "spam"
     ]
-    command = [sys.executable, "-m", "mailsift", "watch", "big", "--home", home]
+    command = [*MAILSIFT, "watch", "big", "--home", home]
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     eventually(lambda: Sifter(home).status().sorted, 120)
     delays, memory = [], []
@@ -85,7 +90,7 @@ def main():
             account(dovecot, "big", mail, size)
             address = f"imap://big@127.0.0.1:{dovecot.port}"
             Sifter(scratch / "big").add_account("big", address, password_command=command)
-            print(f"| {size:,} messages | Time | Peak memory |\n| --- | --- | --- |")
+            print(f"| {size:,} messages | Time (processor), peak memory |\n| --- | --- |")
             measure("`learn`, first", scratch / "big", "learn", "big")
             measure("`sort`, nothing new", scratch / "big", "sort", "big")
             account(dovecot, "far", mail, DELAYED_MESSAGES)

@@ -128,14 +128,13 @@ def main() -> None:
             for name, cost in costs(size, Path(scratch)):
                 table[name][size] = cost
                 print(f"{size:,}: {name}: {cost}", file=sys.stderr)
-    print(
-        f"| Messages | {' | '.join(f'{size:,}' for size in sizes)} |\n{'| --- ' * (len(sizes) + 1)}|"
-    )
+    print(f"| Messages | {' | '.join(f'{size:,}' for size in sizes)} |")
+    print("| --- " * (len(sizes) + 1) + "|")
     for name, row in table.items():
         print(f"| {name} | {' | '.join(str(row.get(size, '')) for size in sizes)} |")
     if shutil.which("bogofilter") and not sys.argv[1:]:
         print(
-            "\n| Times bogofilter's speed | `learn` | `check` | `learn`, one core | `check`, one core |"
+            "\n| Against bogofilter | `learn` | `check` | `learn`, one core | `check`, one core |"
         )
         print("| --- " * 5 + "|")
         for kind in KINDS:

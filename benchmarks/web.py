@@ -2,8 +2,8 @@
 
 usage: python benchmarks/web.py STREAM [MESSAGES [SCRATCH]]
 
-STREAM is as for streams.py. A SCRATCH folder keeps the Maildir and its home for another run. Each kind
-of request is timed at rest, and again while mailsift is learning from a correction.
+STREAM is as in streams.py. A SCRATCH folder keeps the Maildir and its home for another run. Each
+kind of request is timed at rest, and again while mailsift is learning from a correction.
 """
 
 import random

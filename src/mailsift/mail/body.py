@@ -9,6 +9,7 @@ from mailsift.mail.mime import Part
 
 # The extract ends long before this, even in HTML with pictures written into it.
 _MOST_BYTES = 20_000_000
+_LEAST_COST = 20_000  # of a part, in bytes: finding its charset takes as long as reading so many
 # Found by its `://`, since a search for letters of either case is slow.
 _URL = re.compile(
     r"://(?:(?<=((?i:http))://)|(?<=((?i:https))://))([^\s<>\"'()\[\]\u3000-\u303f\uff00-\uffef]+)"
@@ -53,10 +54,10 @@ def _read_part(part: Part, body: Body) -> None:
 
 
 def _read_text(part: Part, body: Body) -> None:
-    if part.kind == "text/calendar" or (body.texts and part.is_attachment):
+    if part.kind == "text/calendar" or body.bytes_left <= 0 or (body.texts and part.is_attachment):
         return
-    text, codec = text_of(part, max(body.bytes_left, 0))
-    body.bytes_left -= len(part.content)
+    text, codec = text_of(part, body.bytes_left)
+    body.bytes_left -= max(len(part.content), _LEAST_COST)
     body.codec = body.codec or codec
     if part.kind == "text/html":
         text, links, hidden = read_html(text)
