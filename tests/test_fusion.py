@@ -3,7 +3,7 @@ import random
 
 import numpy as np
 import pytest
-from mailmaker import GOOD_WORDS, SPAM_WORDS, good, mail, spam
+from mailmaker import GOOD_WORDS, SPAM_WORDS, good, mail, mbox, spam
 
 from mailsift import Sifter
 from mailsift.mail.parse import parse
@@ -142,16 +142,16 @@ def test_one_newsletter_in_junk_does_not_condemn_the_rest(sifter, large):
     assert {result.verdict for result in sifter.triage(large)} == {"ham"}
 
 
-def test_a_correction_changes_similar_mail_at_once_without_a_rebuild(sifter, large):
+def test_a_correction_changes_similar_mail_at_once_without_a_rebuild(sifter, large, monkeypatch):
     def campaign(seed):
         return mail("Hi", f"{prose(5, 'work', 15)} {prose(seed, 'x', 3)}", sender="a@odd.example")
 
     large.add(campaign(1))
     large.add(campaign(2))
-    [before, _], threshold = sifter.triage(large), sifter.status().threshold
+    before, _ = sifter.triage(large)
     assert before.verdict == "ham"
+    monkeypatch.delattr(Fusion, "_study")
     sifter.learn(campaign(3), label="spam")
-    assert sifter.status().threshold == threshold
     assert checked(sifter, campaign(4)).verdict != "ham"
     assert all(result.spam_score > 100 * before.spam_score for result in sifter.triage(large))
 
@@ -222,3 +222,40 @@ def test_explain_takes_a_file_a_pipe_or_the_start_of_an_id(cli, box):
     assert "several ids" in cli("explain", record["id"][0], status=2).stderr
     assert "no message" in cli("explain", "0" * 30, status=1).stderr
     assert "several messages" in cli("explain", box, status=2).stderr
+
+
+def overlapping(seed, is_spam, day):
+    """Both classes draw on the same words, some more and some less."""
+    chance, words = random.Random(f"{seed}{is_spam}"), [f"w{n}x" for n in range(400)]
+    weights = [3 if (n % 2 == is_spam) else 1 for n in range(400)]
+    text = " ".join(chance.choices(words, weights, k=60))
+    return mail("Note", text, day=day, message_id=f"<{seed}.{is_spam}@example.org>")
+
+
+def good_mail_lost(sifter):
+    later = [overlapping(seed, False, 900) for seed in range(5000, 5400)]
+    return sum(result.verdict == "spam" for result in sifter.check(mbox(*later)))
+
+
+def test_it_does_not_matter_whether_all_spam_came_before_or_after_the_good_mail(tmp_path):
+    def scores(start):
+        sifter = Sifter(tmp_path / f"home{start}")
+        for is_spam, name in enumerate(("inbox", "junk")):
+            dated = (overlapping(n, is_spam, n + (start + 0.5) * is_spam) for n in range(300))
+            (path := tmp_path / f"{start}" / f"{name}.mbox").parent.mkdir(exist_ok=True)
+            path.write_bytes(mbox(*dated))
+        sifter.learn(path.parent)
+        later = mbox(*(overlapping(n, n % 2, 900) for n in range(1000, 1020)))
+        return [result.spam_score for result in sifter.check(later)]
+
+    assert scores(-400) == pytest.approx(scores(400))
+
+
+def test_a_run_of_spam_labels_raises_the_threshold_with_the_scores_of_good_mail(sifter, box):
+    for n in range(1500):
+        box.add(overlapping(n, n % 3 == 0, n / 10), ".Junk" if n % 3 == 0 else "")
+    sifter.learn(box)
+    threshold, lost = sifter.status().threshold, good_mail_lost(sifter)
+    sifter.learn(mbox(*(overlapping(n, False, 200) for n in range(2000, 2060))), label="spam")
+    assert sifter.status().threshold > threshold
+    assert good_mail_lost(sifter) <= lost + 4

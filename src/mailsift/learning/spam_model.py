@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from mailsift.arrays import Floats, State, log_odds
+from mailsift.arrays import Floats, Mask, State, log_odds, sigmoid
 from mailsift.history.order import in_order_of_arrival
 from mailsift.learning.models import kept
 from mailsift.learning.rows import ids_of, rows_of
@@ -27,6 +27,7 @@ _CHANGE_BETWEEN_REBUILDS = 0.05
 _SPAM_CHANGE_BETWEEN_REBUILDS = 0.25
 # Of each class. Older mail than this would add memory and time, and little else.
 _MOST_TAUGHT = 30_000
+_SENTINELS = 200
 
 
 def lessons_of(standings: Sequence[Standing]) -> Lessons:
@@ -84,7 +85,8 @@ class _Fitting:
             _CHANGE_BETWEEN_REBUILDS * len(everything),
             _SPAM_CHANGE_BETWEEN_REBUILDS * spam,
         ]
-        return {**model, **_joined(parts), "allowance": allowance, "is_corrected": False}
+        steps = {"allowance": allowance, "is_corrected": False, "raised": 0.0}
+        return {**model, **_joined(parts[::-1]), **steps}
 
     def _stepped(
         self, method: OnlineMethod[Any], model: State, standings: Mapping[str, Standing]
@@ -100,6 +102,8 @@ class _Fitting:
         if allowance.min() < 0:
             return None
 
+        sentinels = self._sentinels(model, known, stays)
+        before = log_odds(method.score(model, sentinels))
         withdrawn = (self._messages.read(known[row]) for row in np.flatnonzero(~stays))
         method.unlearn(model, method.features(withdrawn), model["receipts"][~stays])
         new = {ids[row]: standings[ids[row]] for row in np.flatnonzero(is_new)}
@@ -107,15 +111,26 @@ class _Fitting:
         added = self._columns(
             model, new_ids, features, lessons, method.learn(model, features, lessons)
         )
+        shifts = log_odds(method.score(model, sentinels)) - before
+        raised = max(model["raised"] + shifts.sum() / max(len(shifts), 1), 0.0)
+        threshold = sigmoid(log_odds(np.array(model["threshold"])) + raised - model["raised"])
         columns = _joined([{name: model[name][stays] for name in added}, added])
         # Mail that merely lies in the Inbox must not clear the mail that came before it.
         is_corrected = (changes.is_spam | (changes.is_certain & ~changes.is_sent)).any()
         return {
             **model,
             **columns,
+            "threshold": float(threshold),
+            "raised": float(raised),
             "allowance": allowance.tolist(),
             "is_corrected": bool(model["is_corrected"] or is_corrected),
         }
+
+    def _sentinels(self, model: State, ids: list[str], stays: Mask) -> Any:
+        """Recent good mail. A run of spam lifts all scores; the threshold rises with these."""
+        lessons = Lessons.of_table(model["lessons"])
+        good = np.flatnonzero(stays & ~lessons.is_spam & ~lessons.is_sent & ~model["is_hazy"])
+        return self._method.features(self._messages.read(ids[row]) for row in good[-_SENTINELS:])
 
     def _in_order(self, standings: Mapping[str, Standing]) -> list[str]:
         arrivals = self._messages.arrivals()

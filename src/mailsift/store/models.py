@@ -15,7 +15,7 @@ from mailsift.errors import HomeError, cause
 from mailsift.store.home import MODELS_DIRECTORY
 
 # Raise this when a method's features or state change: every model is then fitted again.
-_MODEL_VERSION = 2
+_MODEL_VERSION = 3
 _CHECKSUM_BYTES = 4
 _CHUNK_BYTES = 1 << 18
 

@@ -18,6 +18,8 @@ from mailsift.spam.method import Study
 
 # A step takes one message of a class at first, and more as each matters less.
 _STEP_SHARE, _LARGEST_STEP = 1 / 32, 64
+# One class may be ahead of the other by this share of its messages.
+_MOST_LEAD = 0.5
 # The user's own word is repeated until it holds by this margin.
 _FIRM_MARGIN, _REPEATS = 6.0, 3
 
@@ -37,6 +39,12 @@ class Fusion:
         return self.study(features, lessons)[0]
 
     def study(self, features: Views, lessons: Lessons) -> tuple[State, Study]:
+        order = _teaching_order(lessons.is_spam)
+        model, study = self._study(features[order], lessons[order])
+        back = np.argsort(order)
+        return model, Study(study.scores[back], study.is_hazy[back], study.receipts[back])
+
+    def _study(self, features: Views, lessons: Lessons) -> tuple[State, Study]:
         held_out, noise = self._screened(features, lessons)
         doubt = _doubt(noise, held_out, lessons)
         learners, forward, receipts = self._pass(features, _without(lessons, doubt > 0.5))
@@ -97,6 +105,14 @@ class Fusion:
     ) -> tuple[Learners, Floats, Floats]:
         learners = Learners.blank(int((features.rows.ends - features.rows.starts).sum()), self.mix)
         return learners, *_in_steps(learners, features, lessons, is_scored)
+
+
+def _teaching_order(is_spam: Mask) -> Indices:
+    """As it arrived; but a learner leans to the class that it saw last, so they must be mixed."""
+    spam, good = (np.cumsum(side) / max(side.sum(), 1) for side in (is_spam, ~is_spam))
+    if np.abs(spam - good).max(initial=0) <= _MOST_LEAD:
+        return np.arange(len(is_spam))
+    return np.argsort(np.where(is_spam, spam, good), kind="stable")
 
 
 def _in_steps(
