@@ -14,7 +14,7 @@ from pathlib import Path
 
 import atheris
 
-with atheris.instrument_imports(include=["mailsift", "email"]):
+with atheris.instrument_imports(include=["mailsift"]):
     from mailsift.errors import NotMailError
     from mailsift.mail.parse import images_in, parse
     from mailsift.sources.discovery import find_folders

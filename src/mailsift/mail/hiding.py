@@ -22,7 +22,7 @@ _RGB = re.compile(r"rgba?\(\s*(\d{1,3})[\s,]+(\d{1,3})[\s,]+(\d{1,3})[\s,/]*([\d
 _NAMED = {"white": (255, 255, 255), "black": (0, 0, 0)}
 _INDISTINCT = 20  # of 255, in every channel
 
-_LONGEST_STYLE = 2000
+_LONGEST_SHEET, _LONGEST_STYLE, _MOST_CLASSES = 200_000, 2000, 20
 # In the order of the values that `_restyled` takes.
 _ATTRIBUTES = ("color", "text", "bgcolor", "background", "size")
 _PROPERTIES = ("color", "color", "background-color", "background-image", "font-size-step")
@@ -66,7 +66,9 @@ def remove_hidden_text(tree: "LexborHTMLParser") -> int:
 
 def _style_sheet(tree: "LexborHTMLParser") -> dict[str, str]:
     """The rules for one class or id that hold on every screen."""
-    css = _AT_RULE.sub("", _COMMENT.sub("", " ".join(s.text() for s in tree.tags("style")).lower()))
+    if not (css := " ".join(style.text() for style in tree.tags("style"))[:_LONGEST_SHEET]):
+        return {}
+    css = _AT_RULE.sub("", _COMMENT.sub("", css.lower()))
     sheet: dict[str, str] = {}
     for selectors, body in _RULE.findall(css):
         for selector in selectors.split(",")[:50]:
@@ -82,7 +84,7 @@ def _css(attributes: dict[str, str | None], sheet: dict[str, str]) -> str:
     if "hidden" in attributes:
         css += ";display:none"
     if sheet:
-        for name in (attributes.get("class") or "").lower().split()[:50]:
+        for name in (attributes.get("class") or "").lower().split()[:_MOST_CLASSES]:
             css += sheet.get("." + name, "")
         css += sheet.get("#" + (attributes.get("id") or "").lower(), "")
     style = attributes.get("style")

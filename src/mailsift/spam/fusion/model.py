@@ -112,7 +112,7 @@ def _teaching_order(is_spam: Mask) -> Indices:
     spam, good = (np.cumsum(side) / max(side.sum(), 1) for side in (is_spam, ~is_spam))
     if np.abs(spam - good).max(initial=0) <= _MOST_LEAD:
         return np.arange(len(is_spam))
-    return np.argsort(np.where(is_spam, spam, good), kind="stable")
+    return np.lexsort([is_spam, np.where(is_spam, spam, good)])
 
 
 def _in_steps(
