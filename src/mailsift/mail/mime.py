@@ -1,6 +1,6 @@
 """A message cut into its MIME parts, by searching for boundaries.
 
-The standard parser walks every line of every attachment, and takes ten times as long.
+The standard parser walks every line of every attachment, and takes several times as long.
 """
 
 import binascii

@@ -59,7 +59,7 @@ def folders_in(path: str) -> list[PstFolder]:
         import pypff
     except ImportError:
         raise UnreadableError(
-            "Outlook's .pst and .ost need the `pst` extra: pip install 'mailsift[pst]'"
+            "Outlook's .pst and .ost need the `pst` extra: pip install '.[pst]' in the clone"
         ) from None
     file, stamp = pypff.file(), file_stamp(path)
     try:
