@@ -43,7 +43,7 @@ from mailsift.store.ledger import Ledger, open_ledger
 from mailsift.store.name_digests import publish_names
 
 if TYPE_CHECKING:
-    from mailsift.desk import Desk
+    from mailsift.desk.desk import Desk
 
 
 class Sifter:
@@ -267,7 +267,7 @@ class Sifter:
 
     def desk(self, mailbox: str | os.PathLike[str]) -> "Desk":
         """What the page shows and does, kept up to date until it is closed."""
-        from mailsift.desk import Desk
+        from mailsift.desk.desk import Desk
 
         with self._ledger():  # names the owner
             pass

@@ -17,7 +17,7 @@ from mailsift.desk.keeping import Keeper, Messenger, News, Trouble
 from mailsift.errors import MailsiftError
 from mailsift.live.verbs import open_any
 from mailsift.live.watching import told
-from mailsift.store.lookups import browse_ledger
+from mailsift.store.ledger import open_ledger
 
 _HEARD, _HOLD_BACK = b".", b"!"
 # Ctrl-C is for the page's process, which then stops this one.
@@ -118,7 +118,7 @@ def keep() -> None:
         os.nice(_NICENESS)
     try:
         with (
-            browse_ledger(Path(home)) as ledger,
+            open_ledger(Path(home)) as ledger,
             closing(open_any(given, ledger, messenger)) as mailbox,
         ):
             Keeper(ledger, mailbox, messenger, line.give_way).run()

@@ -11,7 +11,7 @@ from mailsift.results import Result
 from mailsift.sources.folder import Flags
 from mailsift.sources.roles import Role
 from mailsift.store.journal import Run
-from mailsift.store.lookups import BrowsedLedger
+from mailsift.store.ledger import Ledger
 from mailsift.store.search import SearchIndex
 
 # A message that lies in several folders is said to be in the first of these.
@@ -20,11 +20,11 @@ _NEIGHBOURS = 25  # on each side, in a thread
 _SAMPLES = 3
 
 
-def folder_numbers(ledger: BrowsedLedger, board: Board) -> list[int]:
+def folder_numbers(ledger: Ledger, board: Board) -> list[int]:
     return [f.number for f in ledger.places.folders() if f.path in board.listing.roles]
 
 
-def found(ledger: BrowsedLedger, board: Board, ids: Sequence[str]) -> list[Found]:
+def found(ledger: Ledger, board: Board, ids: Sequence[str]) -> list[Found]:
     """Judged, by the labels as they are now."""
     everything = []
     for message in map(ledger.messages.read, ids):
@@ -37,7 +37,7 @@ def found(ledger: BrowsedLedger, board: Board, ids: Sequence[str]) -> list[Found
 
 
 def search(
-    ledger: BrowsedLedger, board: Board, query: str, role: Role | None, start: int, count: int
+    ledger: Ledger, board: Board, query: str, role: Role | None, start: int, count: int
 ) -> list[Found]:
     folders = folder_numbers(ledger, board)
     with closing(SearchIndex(ledger.home).matches(query)) as numbers:
@@ -47,7 +47,7 @@ def search(
         return found(ledger, board, list(islice(ids, start, start + count)))
 
 
-def reading(ledger: BrowsedLedger, board: Board, id: str, original: Original) -> Reading:
+def reading(ledger: Ledger, board: Board, id: str, original: Original) -> Reading:
     if not (standing := ledger.messages.standing(id)):
         raise UnknownMessageError
     [one] = found(ledger, board, [id])
@@ -68,7 +68,7 @@ def reading(ledger: BrowsedLedger, board: Board, id: str, original: Original) ->
     )
 
 
-def moved(ledger: BrowsedLedger, run: Run) -> Moved:
+def moved(ledger: Ledger, run: Run) -> Moved:
     changes = ledger.journal.of_run(run.number)
     shown = sorted(changes, key=lambda change: not change.junk)[:_SAMPLES]
     samples = [Result.of_known(ledger.messages.envelope(change.id), ledger) for change in shown]

@@ -26,7 +26,8 @@ from mailsift.results import Result
 from mailsift.sources.folder import Folder
 from mailsift.sources.roles import Role
 from mailsift.spam.method import DEFAULT_SPAM_METHOD
-from mailsift.store.lookups import BrowsedLedger, Entry
+from mailsift.store.ledger import Ledger
+from mailsift.store.lookups import Entry
 from mailsift.store.search import SearchIndex
 
 T = TypeVar("T")
@@ -73,7 +74,7 @@ class Messenger(Reporter):
 class _Written(Event):
     """Set once someone else has changed the ledger, or deleted the index."""
 
-    def __init__(self, ledger: BrowsedLedger) -> None:
+    def __init__(self, ledger: Ledger) -> None:
         super().__init__()
         self._ledger, self._seen = ledger, ledger.lookups.others_writes()
 
@@ -88,7 +89,7 @@ class _Written(Event):
 
 @dataclass
 class Keeper:
-    ledger: BrowsedLedger
+    ledger: Ledger
     mailbox: Mailbox
     messenger: Messenger
     give_way: Callable[[], None]  # waits while the user is busy correcting

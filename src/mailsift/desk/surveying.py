@@ -16,7 +16,7 @@ from mailsift.reviewing import hazy_groups
 from mailsift.spam.lessons import Lessons
 from mailsift.spam.method import DEFAULT_SPAM_METHOD
 from mailsift.status import estimates_of
-from mailsift.store.lookups import BrowsedLedger
+from mailsift.store.ledger import Ledger
 
 _SENDERS, _RECENT_MESSAGES, _DOTS = 10, 2000, 120
 # The log-odds at which a score is shown as three quarters sure.
@@ -24,7 +24,7 @@ _SURE = 10
 _MOST_PERIODS, _PERIOD_DAYS = 26, (1, 7, 14)
 
 
-def survey_of(ledger: BrowsedLedger) -> Survey:
+def survey_of(ledger: Ledger) -> Survey:
     with ledger.snapshot():
         spam = SpamModel(ledger, DEFAULT_SPAM_METHOD, Reporter())
         priority = PriorityModel(ledger, DEFAULT_PRIORITY_METHOD, Reporter())

@@ -12,6 +12,7 @@ from mailsift.store.backlog import Backlog
 from mailsift.store.database import connect, transaction
 from mailsift.store.home import discard_search_index
 from mailsift.store.journal import Journal
+from mailsift.store.lookups import Lookups
 from mailsift.store.messages import Messages
 from mailsift.store.names import Names
 from mailsift.store.notes import Notes
@@ -30,6 +31,7 @@ class Ledger:
         self.places = Places(database)
         self.backlog = Backlog(database)
         self.surveys = Surveys(database)
+        self.lookups = Lookups(database)
         self.accounts = Accounts(database)
         self.journal = Journal(database)
         self.names = Names(database)

@@ -2,15 +2,11 @@
 
 import json
 import sqlite3
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
-from pathlib import Path
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from mailsift.sources.folder import Flags
-from mailsift.store.database import connect
 from mailsift.store.labels import Handling, Label
-from mailsift.store.ledger import Ledger
 
 _LABEL = "coalesce(act, placed)"
 _SPAM = ", ".join(f"'{label}'" for label in Label if label.is_spam)
@@ -113,17 +109,3 @@ class Lookups:
             (spam,),
         )
         return [arrival for (arrival,) in rows]
-
-
-class BrowsedLedger(Ledger):
-    def __init__(self, home: Path, database: sqlite3.Connection) -> None:
-        super().__init__(home, database)
-        self.lookups = Lookups(database)
-
-
-@contextmanager
-def browse_ledger(home: Path) -> Iterator[BrowsedLedger]:
-    with connect(home) as database:
-        ledger = BrowsedLedger(home, database)
-        with closing(ledger.crew):
-            yield ledger

@@ -7,7 +7,8 @@ from jinja2 import StrictUndefined
 from markupsafe import Markup
 from werkzeug.exceptions import HTTPException
 
-from mailsift.desk import Desk, NotReadyError, UnknownMessageError
+from mailsift.desk.desk import Desk
+from mailsift.desk.views import NotReadyError, UnknownMessageError
 from mailsift.errors import MailsiftError, TryAgainError, UsageError
 from mailsift.mail.harmless import harmless
 from mailsift.web import actions, formats, insights, language, marking, message, pages

@@ -5,7 +5,7 @@ from urllib.parse import urlencode
 
 from flask import Blueprint, abort, current_app, render_template, request
 
-from mailsift.desk import Desk
+from mailsift.desk.desk import Desk
 from mailsift.desk.views import PAGE
 from mailsift.learning.verdicts import ENOUGH_GOOD, ENOUGH_SPAM
 from mailsift.results import Section

@@ -12,7 +12,7 @@ from typing import Self
 
 from waitress.server import create_server
 
-from mailsift.desk import Desk
+from mailsift.desk.desk import Desk
 from mailsift.errors import MailsiftError
 from mailsift.web.app import create_app
 from mailsift.web.guard import HOST, Keys
