@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import TypeAlias
+from itertools import chain
+from typing import NamedTuple, TypeAlias
 
 from mailsift.learning.fitting import priority_fitted_meanwhile
 from mailsift.learning.image_text import ImageTexts, Mail
@@ -17,6 +18,7 @@ from mailsift.reporting import Reporter
 from mailsift.results import Result
 from mailsift.sources.folder import Copy
 from mailsift.spam.wording import quoted
+from mailsift.store.labels import Label
 from mailsift.store.ledger import Ledger
 from mailsift.store.messages import Standing
 
@@ -40,30 +42,30 @@ class Bench:
         self._priority = PriorityJudge(ledger, priority, reporter) if priority else None
 
     def judge(self, results: Sequence[Result], mail: Mail, explain: bool) -> None:
-        for batch in batches(results):
-            standings = self._ledger.messages.standings_of([result.id for result in batch])
+        for batch, standings in self._batches(results):
             for result in batch:
                 result.reasons = [] if explain else None
             for judge in (self._spam, self._priority):
                 if judge:
                     judge.fill_in(batch, standings, mail)
 
+    def spam_reasons(self, results: Sequence[Result], mail: Mail) -> Iterator[list[str]]:
+        assert self._spam
+        for batch, standings in self._batches(results):
+            yield from self._spam.reasons(batch, standings, mail)
+
+    def priority_reasons(self, results: Sequence[Result], mail: Mail) -> Iterator[list[str]]:
+        assert self._priority
+        for batch, standings in self._batches(results):
+            yield from self._priority.reasons(batch, standings, mail)
+
     def say_why(self, results: Sequence[Result], mail: Mail) -> None:
         """The one reason that tells most: for good mail's priority, or for another verdict."""
-        assert self._spam
-        assert self._priority
-        for batch in batches(results):
-            standings = self._ledger.messages.standings_of([result.id for result in batch])
-            good = [result for result in batch if result.verdict is Verdict.HAM]
-            for result, reasons in zip(
-                good, self._priority.reasons(good, standings, mail), strict=True
-            ):
-                result.why = reasons[0]
-            doubted = [result for result in batch if result.verdict is not Verdict.HAM]
-            copies = [replace(result, reasons=[]) for result in doubted]
-            self._spam.fill_in(copies, standings, mail)
-            for result, copy in zip(doubted, copies, strict=True):
-                result.why = next(iter(copy.reasons or ()), None)
+        good = [result for result in results if result.verdict is Verdict.HAM]
+        doubted = [result for result in results if result.verdict is not Verdict.HAM]
+        found = chain(self.priority_reasons(good, mail), self.spam_reasons(doubted, mail))
+        for result, reasons in zip(good + doubted, found, strict=True):
+            result.why = next(iter(reasons), "")
 
     def judge_read(self, read: Sequence[tuple[Copy, Message]], explain: bool) -> list[Result]:
         results = [Result.of(message, copy.location, copy.flags) for copy, message in read]
@@ -74,6 +76,17 @@ class Bench:
     def close(self) -> None:
         self._images.close()
 
+    def _batches(self, results: Sequence[Result]) -> Iterator[tuple[list[Result], Standings]]:
+        for batch in batches(results):
+            yield batch, self._ledger.messages.standings_of([result.id for result in batch])
+
+
+class _Scored(NamedTuple):
+    result: Result
+    label: Label
+    score: float
+    image_reason: str = ""
+
 
 class SpamJudge:
     def __init__(self, ledger: Ledger, method: str, images: ImageTexts, reporter: Reporter) -> None:
@@ -82,6 +95,28 @@ class SpamJudge:
         self._rule = VerdictRule(ledger.surveys.counts(), self._model.state["threshold"])
 
     def fill_in(self, results: Sequence[Result], standings: Standings, mail: Mail) -> None:
+        for scored in self._scored(results, standings, mail):
+            result, label, score, _ = scored
+            is_asked = (score > 0.5 and not label.is_certain) or result.reasons is not None
+            trust = trust_in(mail.message(result.id), self._ledger.names) if is_asked else Trust()
+            result.verdict, result.spam_score = self._rule.judge(score, label, trust)
+            if result.reasons is not None:
+                result.reasons += self._reasons(scored, trust, mail.message(result.id))
+
+    def reasons(
+        self, results: Sequence[Result], standings: Standings, mail: Mail
+    ) -> Iterator[list[str]]:
+        for scored in self._scored(results, standings, mail):
+            message = mail.message(scored.result.id)
+            yield self._reasons(scored, trust_in(message, self._ledger.names), message)
+
+    def _reasons(self, scored: _Scored, trust: Trust, message: Message) -> list[str]:
+        first = label_reason(scored.label), trust.reason, scored.image_reason
+        return [*filter(None, first), *self._model.reasons(message)]
+
+    def _scored(
+        self, results: Sequence[Result], standings: Standings, mail: Mail
+    ) -> Iterator[_Scored]:
         scores = self._model.scores([result.id for result in results], mail.message).tolist()
         labels = [standings.get(result.id, _UNKNOWN).label for result in results]
         undecided = (
@@ -90,24 +125,19 @@ class SpamJudge:
             if self._rule.is_undecided(score, label)
         )
         image_texts = self._images.of(undecided, mail)
-        for result, score, label in zip(results, scores, labels, strict=True):
-            told: list[str] = []
-            if len(text := image_texts.get(result.id, "")) >= _FEWEST_IMAGE_CHARACTERS:
-                score, told = self._with_image_text(mail.message(result.id), text, score)
-            is_asked = (score > 0.5 and not label.is_certain) or result.reasons is not None
-            trust = trust_in(mail.message(result.id), self._ledger.names) if is_asked else Trust()
-            result.verdict, result.spam_score = self._rule.judge(score, label, trust)
-            if result.reasons is not None:
-                result.reasons += filter(None, [label_reason(label), trust.reason, *told])
-                result.reasons += self._model.reasons(mail.message(result.id))
+        for scored in map(_Scored, results, labels, scores):
+            text = image_texts.get(scored.result.id, "")
+            is_telling = len(text) >= _FEWEST_IMAGE_CHARACTERS
+            yield self._with_image_text(scored, text, mail) if is_telling else scored
 
-    def _with_image_text(
-        self, message: Message, text: str, score: float
-    ) -> tuple[float, list[str]]:
+    def _with_image_text(self, scored: _Scored, text: str, mail: Mail) -> _Scored:
         """It can only raise the score, or an image of innocent words would clear spam."""
-        [seen] = self._model.fresh_scores([replace(message, text=text)]).tolist()
+        message = replace(mail.message(scored.result.id), text=text)
+        [seen] = self._model.fresh_scores([message]).tolist()
+        if seen <= max(scored.score, 0.5):
+            return scored
         reason = f"The text in its images is like your spam: {quoted(text)}"
-        return (seen, [reason]) if seen > max(score, 0.5) else (score, [])
+        return scored._replace(score=seen, image_reason=reason)
 
 
 class PriorityJudge:

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import replace
 from pathlib import Path
 
 from mailsift.judging import Bench
@@ -31,37 +30,31 @@ class _Extracts:
 
 
 class Judge:
-    def __init__(self, ledger: Ledger, spam: Bench, priority: Bench) -> None:
-        self._ledger, self._spam, self._priority = ledger, spam, priority
+    def __init__(self, ledger: Ledger, bench: Bench) -> None:
+        self._ledger, self._bench = ledger, bench
 
     def fill_in(self, results: Sequence[Result]) -> None:
-        mail = _Extracts(self._ledger)
-        self._spam.judge(results, mail, explain=False)
-        self._priority.judge(results, mail, explain=False)
+        self._bench.judge(results, _Extracts(self._ledger), explain=False)
 
     def reasons(self, result: Result) -> tuple[list[str], list[str]]:
-        """For its verdict, and for its priority."""
-        [spam], [priority] = (self._reasons(b, [result]) for b in (self._spam, self._priority))
+        """For its verdict, and for its priority unless it is spam."""
+        mail = _Extracts(self._ledger)
+        [spam] = self._bench.spam_reasons([result], mail)
+        if result.verdict is Verdict.SPAM:
+            return spam, []
+        [priority] = self._bench.priority_reasons([result], mail)
         return spam, priority
 
     def say_why(self, results: Sequence[Result]) -> None:
+        """Forgotten mail is listed, but has no extract."""
         known = [result for result in results if self._ledger.messages.standing(result.id)]
-        for bench, is_good in ((self._priority, True), (self._spam, False)):
-            asked = [result for result in known if (result.verdict is Verdict.HAM) == is_good]
-            for result, reasons in zip(asked, self._reasons(bench, asked), strict=True):
-                result.why = next(iter(reasons), "")
-
-    def _reasons(self, bench: Bench, results: Sequence[Result]) -> list[list[str]]:
-        copies = [replace(result) for result in results]
-        bench.judge(copies, _Extracts(self._ledger), explain=True)
-        return [copy.reasons or [] for copy in copies]
+        self._bench.say_why(known, _Extracts(self._ledger))
 
 
 @contextmanager
 def open_judge(home: Path) -> Iterator[Judge]:
     with (
         open_ledger(home) as ledger,
-        closing(Bench(ledger, DEFAULT_SPAM_METHOD, None, Reporter())) as spam,
-        closing(Bench(ledger, None, DEFAULT_PRIORITY_METHOD, Reporter())) as priority,
+        closing(Bench(ledger, DEFAULT_SPAM_METHOD, DEFAULT_PRIORITY_METHOD, Reporter())) as bench,
     ):
-        yield Judge(ledger, spam, priority)
+        yield Judge(ledger, bench)
