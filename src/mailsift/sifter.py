@@ -23,7 +23,7 @@ from mailsift.learning.reading import Reader
 from mailsift.learning.roles import set_role, source_of
 from mailsift.learning.settling import name_owner, settle
 from mailsift.learning.spam_model import SpamModel
-from mailsift.learning.syncing import Sync
+from mailsift.learning.syncing import Portions, Sync
 from mailsift.learning.teaching import Lesson, lesson_named, teach
 from mailsift.learning.trust import allowed_name
 from mailsift.learning.verdicts import spam_lacks
@@ -307,13 +307,12 @@ class Sifter:
 
     def _sync(self, sync: Sync, folders: Sequence[Folder]) -> None:
         """A large account's newest mail gives a model first, which other commands can use."""
-        sync.most_new = FIRST_MESSAGES
-        sync.folders(folders)
-        if sync.is_behind:
+        portions = Portions(FIRST_MESSAGES)
+        portions.read_next(sync, folders)
+        while portions.is_behind:
             settle(sync.ledger)
             SpamModel(sync.ledger, DEFAULT_SPAM_METHOD, self._reporter)
-            sync.most_new = None
-            sync.folders([folder for folder in folders if isinstance(folder, ImapFolder)])
+            portions.read_next(sync, (f for f in folders if isinstance(f, ImapFolder)))
 
     def _learnt(self, ledger: Ledger, new: int, labelled: int, skipped: int) -> Learnt:
         settle(ledger)

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from threading import Event
 from typing import NamedTuple, TypeAlias, TypeVar
 
@@ -11,14 +11,13 @@ from mailsift import inbox
 from mailsift.desk.surveying import survey_of
 from mailsift.desk.views import PAGE, Listing, Progress, Survey
 from mailsift.errors import MailsiftError
-from mailsift.imap.folder import FIRST_MESSAGES
 from mailsift.judging import Bench
 from mailsift.learning.reading import Reader
 from mailsift.learning.settling import settle
-from mailsift.learning.syncing import Sync
+from mailsift.learning.syncing import Portions, Sync
 from mailsift.live.mailbox import Mailbox
 from mailsift.live.sharing import named_folders, remembered_folders
-from mailsift.live.watching import GROWTH, pause_after, told
+from mailsift.live.watching import pause_after, told
 from mailsift.mail.message import Message
 from mailsift.priority.method import DEFAULT_PRIORITY_METHOD
 from mailsift.reporting import Reporter
@@ -93,7 +92,7 @@ class Keeper:
     mailbox: Mailbox
     messenger: Messenger
     give_way: Callable[[], None]  # waits while the user is busy correcting
-    _most_new: int = FIRST_MESSAGES
+    _portions: Portions = field(default_factory=Portions)
     _listed: object = None  # all that the last listing rested on
     _retry_at: float = 0
     _pause: float = 0
@@ -109,7 +108,7 @@ class Keeper:
     def _round(self) -> None:
         self.give_way()
         since, written = time.time(), _Written(self.ledger)
-        sync = Sync(self.ledger, Reader(self.messenger), self._most_new)
+        sync = Sync(self.ledger, Reader(self.messenger))
         folders, seen = self._learn(sync)
         self.give_way()
         settle(self.ledger)
@@ -117,7 +116,6 @@ class Keeper:
         if seen is not None:
             self._pause = 0
             self.messenger.tell(Trouble(""))
-        self._most_new = self._most_new * GROWTH if sync.is_behind else FIRST_MESSAGES
 
         def has_news() -> bool:
             is_changed = seen is not None and self.mailbox.fingerprint() != seen
@@ -136,7 +134,7 @@ class Keeper:
             try:
                 folders = named_folders(self.ledger, self.mailbox)
                 seen = self.mailbox.fingerprint()
-                sync.folders(folders)
+                self._portions.read_next(sync, folders)
             except (MailsiftError, OSError) as error:
                 self._fail(error)
             else:

@@ -9,7 +9,7 @@ from functools import partial
 from itertools import islice
 from typing import NamedTuple, TypeVar
 
-from mailsift.imap.folder import ImapCopy, ImapFolder, Memory
+from mailsift.imap.folder import FIRST_MESSAGES, ImapCopy, ImapFolder, Memory
 from mailsift.learning.reading import Read, Reader
 from mailsift.mail.message import Envelope, Message
 from mailsift.sources.files import MessageFiles
@@ -25,6 +25,7 @@ from mailsift.store.places import CopyRecord, FolderRecord
 T = TypeVar("T")
 
 _BATCH = 500
+_GROWTH = 4
 # Unread mail that moves this soon after it arrives was moved by a filter, not by the user.
 _FILTER_SECONDS = 60
 
@@ -47,6 +48,12 @@ def batches(items: Iterable[T], size: int = _BATCH) -> Iterator[list[T]]:
     remaining = iter(items)
     while batch := list(islice(remaining, size)):
         yield batch
+
+
+def take_named_role(folder: Folder, record: FolderRecord | None) -> None:
+    """The user's word on what a folder is for goes before its name."""
+    if record and record.role:
+        folder.role = record.role
 
 
 class _Found(NamedTuple):
@@ -94,7 +101,7 @@ class Sync:
         if known and os.path.isabs(folder.path) and not _is_there(folder.path):
             return
         record = known or self.ledger.places.add_folder(folder.path)
-        folder.role = record.role or folder.role
+        take_named_role(folder, record)
         if isinstance(folder, ImapFolder):
             folder = replace(folder, memory=partial(self._memory, record, folder.role))
         self._synced.append((folder, record))
@@ -209,6 +216,20 @@ class Sync:
                 is_ours = standing.ours & OUR_VERDICT
                 if arrival and last_seen - arrival < _FILTER_SECONDS and not is_ours:
                     self.ledger.messages.update(id, standing.unplaced())
+
+
+class Portions:
+    """A large account is read in growing portions, so that its newest mail gives a model soon."""
+
+    def __init__(self, first: int = FIRST_MESSAGES) -> None:
+        self._first = self._next = first
+        self.is_behind = False  # so that more mail is left to read
+
+    def read_next(self, sync: Sync, folders: Iterable[Folder]) -> None:
+        sync.most_new, sync.is_behind = self._next, False
+        sync.folders(folders)
+        self.is_behind = sync.is_behind
+        self._next = self._next * _GROWTH if self.is_behind else self._first
 
 
 def _packed(read: list[Read]) -> list[Packed]:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from filelock import FileLock, Timeout
 
 from mailsift.errors import BusyError
+from mailsift.learning.syncing import take_named_role
 from mailsift.live.mailbox import Mailbox
 from mailsift.sources.folder import Copy, Folder
 from mailsift.sources.roles import Role, role_of
@@ -33,10 +34,11 @@ def alone(ledger: Ledger, mailbox: Mailbox) -> Iterator[None]:
 def named_folders(ledger: Ledger, mailbox: Mailbox) -> list[Folder]:
     """With the roles that the user gave them. Where they have named a Junk folder, it is first."""
     folders = mailbox.folders()
-    named = {record.path: record.role for record in ledger.places.folders()}
+    records = {record.path: record for record in ledger.places.folders()}
     for folder in folders:
-        folder.role = named.get(folder.path) or folder.role
-    return sorted(folders, key=lambda folder: named.get(folder.path) is not Role.JUNK)
+        take_named_role(folder, records.get(folder.path))
+    named_junk = {path for path, record in records.items() if record.role is Role.JUNK}
+    return sorted(folders, key=lambda folder: folder.path not in named_junk)
 
 
 @dataclass

@@ -9,7 +9,7 @@ from mailsift.errors import TOO_MUCH, SourceError, TryAgainError, UsageError
 from mailsift.judging import Bench
 from mailsift.learning.reading import Reader
 from mailsift.learning.settling import settle
-from mailsift.learning.syncing import Sync
+from mailsift.learning.syncing import Portions, Sync
 from mailsift.learning.verdicts import Verdict
 from mailsift.live.changing import Changer
 from mailsift.live.mailbox import PROTECTED, LiveMailbox, Mark
@@ -43,17 +43,21 @@ class Sorter:
     def __init__(self, ledger: Ledger, mailbox: LiveMailbox, reporter: Reporter) -> None:
         self._ledger, self._mailbox, self._reporter = ledger, mailbox, reporter
         self._changer = Changer(ledger, mailbox, reporter)
-        self.is_behind = False  # so that more mail is left to read
 
     def sort(
-        self, wishes: Wishes, *, apply: bool, most_new: int | None = None, is_quick: bool = False
+        self,
+        wishes: Wishes,
+        *,
+        apply: bool,
+        portions: Portions | None = None,
+        is_quick: bool = False,
     ) -> Plan:
         """A quick sort reads only the Inbox, Junk and Sent."""
         if not apply:
-            return self._plan(wishes, *self._learn(most_new, is_quick))
+            return self._plan(wishes, *self._learn(portions, is_quick))
         with alone(self._ledger, self._mailbox):
             self._changer.finish()
-            sync, folders = self._learn(most_new, is_quick)
+            sync, folders = self._learn(portions, is_quick)
             for folder in folders:
                 # Without them, we know neither whom the user writes to nor what they have rescued.
                 if folder.path in sync.reader.broken_folders and folder.role in _URGENT_ROLES:
@@ -102,11 +106,14 @@ class Sorter:
                 kept.append(change)
         return kept
 
-    def _learn(self, most_new: int | None, is_quick: bool) -> tuple[Sync, Sequence[Folder]]:
-        sync = Sync(self._ledger, Reader(self._reporter), most_new)
+    def _learn(self, portions: Portions | None, is_quick: bool) -> tuple[Sync, Sequence[Folder]]:
+        sync = Sync(self._ledger, Reader(self._reporter))
         folders = named_folders(self._ledger, self._mailbox)
-        sync.folders([folder for folder in folders if not is_quick or folder.role in _URGENT_ROLES])
-        self.is_behind = sync.is_behind
+        wanted = [folder for folder in folders if not is_quick or folder.role in _URGENT_ROLES]
+        if portions:
+            portions.read_next(sync, wanted)
+        else:
+            sync.folders(wanted)
         settle(self._ledger)
         return sync, folders
 

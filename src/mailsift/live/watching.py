@@ -7,7 +7,7 @@ from dataclasses import replace
 from threading import Event
 
 from mailsift.errors import LoginRefusedError, MailsiftError, MustWaitError, cause
-from mailsift.imap.folder import FIRST_MESSAGES
+from mailsift.learning.syncing import Portions
 from mailsift.live.mailbox import LiveMailbox
 from mailsift.live.sorting import Sorter, Wishes
 from mailsift.reporting import Reporter
@@ -16,7 +16,6 @@ from mailsift.store.ledger import Ledger
 
 # So often every folder is read, and IDLE is begun again: it can die without a sign.
 _ROUND_SECONDS = 60
-GROWTH = 4
 # In an Inbox that is kept empty, one spam is over half.
 _FEW = 10
 # The first pause after a failure, and the longest that doubling makes it.
@@ -44,24 +43,15 @@ def watch(
     reporter: Reporter,
     show: Callable[[Plan], None],
 ) -> None:
-    sorter, most_new, next_round, pause = (
-        Sorter(ledger, mailbox, reporter),
-        FIRST_MESSAGES,
-        0.0,
-        0.0,
-    )
+    sorter, portions = Sorter(ledger, mailbox, reporter), Portions()
+    wishes, next_round, pause = replace(wishes, few=_FEW), 0.0, 0.0
     while not stop.is_set():
         try:
-            is_quick = not sorter.is_behind and 0 < next_round - time.time() <= _ROUND_SECONDS
+            is_quick = not portions.is_behind and 0 < next_round - time.time() <= _ROUND_SECONDS
             seen = mailbox.fingerprint()
-            show(
-                sorter.sort(
-                    replace(wishes, few=_FEW), apply=True, most_new=most_new, is_quick=is_quick
-                )
-            )
+            show(sorter.sort(wishes, apply=True, portions=portions, is_quick=is_quick))
             next_round = next_round if is_quick else time.time() + _ROUND_SECONDS
-            most_new = most_new * GROWTH if sorter.is_behind else FIRST_MESSAGES
-            if not sorter.is_behind:
+            if not portions.is_behind:
                 mailbox.wait(seen, max(next_round - time.time(), 0), stop)
             pause = 0
         except Exception as error:  # a bug that one message sets off must not end the service
