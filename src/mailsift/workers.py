@@ -13,13 +13,14 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
+from queue import SimpleQueue
+from typing import TYPE_CHECKING, Any, BinaryIO, Generic, NamedTuple, TypeVar
 
 from mailsift.errors import TryAgainError, UsageError
-from mailsift.process import tune_process
 
 if TYPE_CHECKING:
     from concurrent.futures import Future
+    from subprocess import Popen
 
 Item = TypeVar("Item")
 Kept = TypeVar("Kept")
@@ -32,6 +33,12 @@ _MOST_WORKERS = 8
 _WORTH_SECONDS = 0.15
 _IDLE_SECONDS = 10
 _AHEAD = 3  # jobs for each worker
+# Ctrl-C is for the parent, which then stops its children.
+_PROGRAM = """
+import signal, sys; signal.signal(signal.SIGINT, signal.SIG_IGN)
+from mailsift.process import tune_process; tune_process()
+from {0.__module__} import {0.__name__}; {0.__name__}(*sys.argv[1:])
+"""
 
 
 class WorkerError(Exception):
@@ -48,19 +55,34 @@ def worker_count() -> int:
     return min(cores or 1, _MOST_WORKERS)
 
 
+def start_child(
+    main: Callable[..., None], *arguments: str, stderr: int | None = None, **settings: str
+) -> "Popen[bytes]":
+    """A process that runs `main`, which should begin with `pipes_to_parent`."""
+    from subprocess import PIPE, Popen  # late: small jobs need no process
+
+    settings["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, sys.path))
+    command = [sys.executable, "-P", "-c", _PROGRAM.format(main), *arguments]
+    return Popen(command, stdin=PIPE, stdout=PIPE, stderr=stderr, env=os.environ | settings)
+
+
+def pipes_to_parent() -> tuple[BinaryIO, BinaryIO]:
+    """Input and output, out of the reach of a password command or a library's print."""
+    pipes = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    return pipes
+
+
 class Worker:
     """A process that makes one call at a time."""
 
     def __init__(self, idle_seconds: int = _IDLE_SECONDS) -> None:
         from concurrent.futures import ThreadPoolExecutor  # late: small jobs need no worker
-        from subprocess import DEVNULL, PIPE, Popen
+        from subprocess import DEVNULL
 
-        settings = {_COUNT_VARIABLE: "1"}
-        settings["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, sys.path))
-        command = [sys.executable, "-P", "-m", __name__, str(idle_seconds)]
-        self._process = Popen(
-            command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, env=os.environ | settings
-        )
+        alone = {_COUNT_VARIABLE: "1"}
+        self._process = start_child(_serve, str(idle_seconds), stderr=DEVNULL, **alone)
         self._caller = ThreadPoolExecutor(1)
         self._calls: list[Future[Any]] = []
 
@@ -82,7 +104,7 @@ class Worker:
         assert self._process.stdin
         assert self._process.stdout
         try:
-            self._process.stdin.write(request)
+            pickle.dump(request, self._process.stdin, pickle.HIGHEST_PROTOCOL)
             self._process.stdin.flush()
             return pickle.load(self._process.stdout)
         except (OSError, EOFError, pickle.UnpicklingError) as error:
@@ -165,19 +187,22 @@ class _Job(NamedTuple, Generic[Kept, Item]):
         return self.kept, function(self.item)
 
 
-def _serve(idle_seconds: int) -> None:
-    requests, replies = sys.stdin.buffer, open(os.dup(1), "wb")  # noqa: SIM115
-    tune_process()
-    os.dup2(2, 1)  # a library's print must not pass for a reply
-    while True:
-        leaving = threading.Timer(idle_seconds, os._exit, (0,))
-        leaving.daemon = True
-        leaving.start()
-        function = pickle.load(requests)
-        leaving.cancel()
-        replies.write(pickle.dumps(function(), pickle.HIGHEST_PROTOCOL))
-        replies.flush()
+def _serve(idle_seconds: str) -> None:
+    (requests, replies), calls = pipes_to_parent(), SimpleQueue[bytes]()
+    threading.Thread(target=_listen, args=(requests, calls), daemon=True).start()
+    try:
+        while True:
+            function = pickle.loads(calls.get(timeout=int(idle_seconds)))
+            replies.write(pickle.dumps(function(), pickle.HIGHEST_PROTOCOL))
+            replies.flush()
+    finally:  # it lay idle, or the function raised
+        os._exit(0)
 
 
-if __name__ == "__main__":
-    _serve(int(sys.argv[1]))
+def _listen(requests: BinaryIO, calls: SimpleQueue[bytes]) -> None:
+    """In a thread, so that a long call ends too when the parent does."""
+    try:
+        while True:
+            calls.put(pickle.load(requests))
+    finally:
+        os._exit(0)

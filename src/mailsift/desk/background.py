@@ -5,12 +5,11 @@ Each piece of news is a pickle on its output. It ends when its input does.
 
 import os
 import pickle
-import sys
 import time
 from collections.abc import Callable
 from contextlib import closing, suppress
+from functools import partial
 from pathlib import Path
-from subprocess import PIPE, Popen
 from threading import Event, Lock, Semaphore, Thread
 
 from mailsift.desk.keeping import Keeper, Messenger, News, Trouble
@@ -18,14 +17,9 @@ from mailsift.errors import MailsiftError
 from mailsift.live.verbs import open_any
 from mailsift.live.watching import told
 from mailsift.store.ledger import open_ledger
+from mailsift.workers import pipes_to_parent, start_child
 
 _HEARD, _HOLD_BACK = b".", b"!"
-# Ctrl-C is for the page's process, which then stops this one.
-_PROGRAM = f"""
-import signal; signal.signal(signal.SIGINT, signal.SIG_IGN)
-from mailsift.process import tune_process; tune_process()
-from {__name__} import keep; keep()
-"""
 # Corrections come in bursts. Learning from them waits for a gap, and leaves the ledger free.
 _GAP_SECONDS = 1.5
 _RESTART_SECONDS = 5
@@ -34,7 +28,7 @@ _NICENESS = 5
 
 class Background:
     def __init__(self, home: Path, mailbox: str, hear: Callable[[News], None]) -> None:
-        self._command = [sys.executable, "-P", "-c", _PROGRAM, str(home), mailbox]
+        self._started = partial(start_child, _keep, str(home), mailbox)
         self._hear, self._closed, self._lock = hear, Event(), Lock()
         self._process = self._started()
         self._listener = Thread(target=self._listen, daemon=True)
@@ -49,10 +43,6 @@ class Background:
             self._closed.set()
             self._process.kill()
         self._listener.join(_RESTART_SECONDS)
-
-    def _started(self) -> Popen[bytes]:
-        path = {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
-        return Popen(self._command, stdin=PIPE, stdout=PIPE, env=os.environ | path)
 
     def _send(self, signal: bytes) -> None:
         with self._lock, suppress(OSError, ValueError):  # it has stopped
@@ -84,10 +74,8 @@ class _Line:
     """The keeper's end."""
 
     def __init__(self) -> None:
-        self._output, self._heard, self._busy_until = os.fdopen(os.dup(1), "wb"), Semaphore(0), 0.0
-        os.dup2(2, 1)  # a library's print must not pass for news
-        self._input = os.fdopen(os.dup(0), "rb", buffering=0)
-        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)  # nor a password command read our signals
+        self._input, self._output = pipes_to_parent()
+        self._heard, self._busy_until = Semaphore(0), 0.0
         Thread(target=self._listen, daemon=True).start()
 
     def tell(self, news: News) -> None:
@@ -110,8 +98,7 @@ class _Line:
         os._exit(0)
 
 
-def keep() -> None:
-    home, given = sys.argv[1:]
+def _keep(home: str, given: str) -> None:
     line = _Line()
     messenger = Messenger(line.tell)
     if hasattr(os, "nice"):
