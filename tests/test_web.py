@@ -1,9 +1,13 @@
 """The page over HTTP: who may ask, what it shows, and what a correction does."""
 
+import html
 import os
 import re
+import signal
 import socket
 import stat
+import subprocess
+import sys
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -21,6 +25,8 @@ INVOICE = mail("季度报告", "请查收发票和合同。Naïve café budgets.
 QUESTION = mail("Lunch", "Shall we meet?", sender="bo@example.org", message_id="<q@example.org>")
 ANSWER = mail("Re: Lunch", "Gladly.", sender=ME, to="bo@example.org", in_reply_to="<q@example.org>")
 CHEAP = spam(77, subject="cheap casino", text="cheap casino jackpot winner 中奖")
+ODD_SENDER = '"ann subject:zebra"@example.org'
+QUOTING = mail("Hello", sender=ODD_SENDER)
 
 DEEP = mail("Deep", "Hello" + "<div>" * 20_000, content_type="text/html")
 # The parser repeats an unclosed link in every later block.
@@ -49,6 +55,8 @@ def shared(tmp_path_factory):
     box = Maildir(tmp_path_factory.mktemp("mail")).fill()
     for raw, folder in ((INVOICE, ""), (QUESTION, ""), (ANSWER, ".Sent")):
         box.add(raw, folder)
+    for raw in (QUOTING, *(mail(sender=ODD_SENDER) for _ in range(19))):
+        box.add(raw, ".Archive")
     for raw in (CHEAP, DEEP, ECHOING):
         box.add(raw, flags=None)
     home = tmp_path_factory.mktemp("home")
@@ -292,6 +300,90 @@ def test_a_rescue_that_could_not_be_made_is_reported_and_offered_again(
         assert "you called good is still in Junk" in served.ready().read("review")
         served.post("correct", id=id_of(raw), lesson="ham")
         eventually(lambda: user.flags(known_as))
+
+
+def test_a_query_that_is_not_text_is_refused_like_any_other(shared):
+    with socket.create_connection(("127.0.0.1", shared.port)) as line, line.makefile("rb") as reply:
+        line.sendall(b"GET //x?\xff HTTP/1.1\r\nHost: 127.0.0.1:%d\r\n\r\n" % shared.port)
+        assert b" 403 " in reply.readline()
+
+
+def test_a_senders_address_is_never_search_syntax(shared):
+    for path in (f"message/{id_of(QUOTING)}", "insights"):
+        links = map(
+            html.unescape, re.findall(r'"(/[^"]*q=from[^"]*zebra[^"]*)', shared.ask(path).text)
+        )
+        assert [len(shared.ids(link)) for link in links] == [20]
+
+
+@pytest.mark.parametrize("answer", [Proxy.CUT, "NO Mailbox is locked"], ids=["cut", "refused"])
+def test_an_inbox_that_breaks_while_it_is_read_stays_listed(account, user, proxy, sifter, answer):
+    user.add(raw := good(500, day=TODAY))
+    sifter.learn("work")
+    user.add(good(501, day=TODAY))
+    proxy.on_command = lambda line: answer if re.search(rb"FETCH|SEARCH", line) else line
+    with Served("web", "work") as served:
+        assert id_of(raw) in served.ready().ids("")
+        served.shows("cannot be read just now")
+
+
+def test_undo_says_that_it_cannot_bring_back_forgotten_mail(box, sifter):
+    box.fill().add(raw := good(500))
+    with Served("web", box.path) as served:
+        served.ready().post("correct", id=id_of(raw), lesson="spam")
+        served.shows("Moved to Junk.", "?done=1")
+        sifter.learn(id_of(raw), label="forget")
+        served.post("undo")
+        served.shows("It could not be moved back.", "?done=1")
+
+
+def test_an_undo_that_was_cut_off_says_how_to_finish_it(account, user, proxy, sifter):
+    known_as = user.add(raw := good(500, day=TODAY))
+    with Served("web", "work") as served:
+        served.ready().post("correct", id=id_of(raw), lesson="spam")
+        served.shows("Moved to Junk.", "?done=1")
+        proxy.on_command = lambda _: Proxy.CUT
+        served.post("undo")
+    assert "`mailsift undo 1`" in served.errors
+    proxy.on_command = lambda line: line
+    sifter.undo(1)
+    assert (len(user.flags(known_as)), user.flags(known_as, JUNK)) == (1, [])
+
+
+def test_what_another_command_teaches_reaches_the_page(box, sifter):
+    box.fill().add(raw := spam(500), flags=None)
+    with Served("web", box.path) as served:
+        assert served.ready().ids("inbox/spam") == [id_of(raw)]
+        sifter.allow("seller500@example.net")
+        eventually(lambda: served.ids("inbox/spam") == [])
+        sifter.learn(id_of(raw), label="spam")
+        eventually(lambda: served.ids("inbox/spam") == [id_of(raw)])
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no such signals")
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
+def test_the_demo_leaves_no_file_behind(tmp_path, monkeypatch, name):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    before = signal.signal(getattr(signal, name), signal.SIG_DFL)  # in case of nohup
+    with Served("demo", "--web") as served:
+        signal.signal(getattr(signal, name), before)
+        served.process.send_signal(getattr(signal, name))
+        assert served.process.wait(30) == 0
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_worker_ends_in_the_middle_of_a_call_when_its_parent_is_killed():
+    program = """if True:
+        import functools, os, subprocess, sys
+        from mailsift import workers
+        subprocess.DEVNULL = None  # so that the worker holds our standard error open
+        call = "import os, time; os.write(2, b'busy'); time.sleep(600)"
+        workers.Worker().start(functools.partial(exec, call)).result()
+    """
+    with subprocess.Popen([sys.executable, "-c", program], stderr=subprocess.PIPE) as parent:
+        assert os.read(parent.stderr.fileno(), 4) == b"busy"
+        parent.kill()
+        parent.communicate(timeout=30)
 
 
 def test_what_cannot_be_served_gets_one_line(cli, box):

@@ -129,6 +129,15 @@ def test_a_cluster_is_settled_at_once_but_for_its_exceptions(demo, visit):
     expect(page.locator(".cluster", has_text="second cafe")).to_be_visible()
 
 
+def test_the_spam_key_rescues_a_cluster_that_lies_in_junk_as_it_does_a_row(demo, visit):
+    page = visit(demo.ready())
+    page.goto(demo.base + "review")
+    page.keyboard.type("j!")
+    expect(page.get_by_role("status")).to_contain_text("marked as not spam. Moved to the Inbox.")
+    page.keyboard.type("z")
+    expect(page.locator(".cluster.good").get_by_role("listitem")).to_have_count(2)
+
+
 @pytest.mark.parametrize(
     ("locale", "scheme", "width"), [("en-GB", "light", 1280), ("zh-CN", "dark", 360)]
 )

@@ -15,20 +15,25 @@ from mailsift.store.places import CopyRecord
 RECENT_DAYS = 14
 # An Inbox no larger than this is listed whole.
 _AT_LEAST = 50
+_KEPT_IN = (Role.ARCHIVE, Role.OTHER)
 _VERDICT_ORDER = {None: 0, Verdict.HAM: 0, Verdict.UNSURE: 1, Verdict.SPAM: 2}
 
 
 Listed: TypeAlias = tuple[CopyRecord, int | None]  # with its arrival
 
 
-def inbox_of(sync: Sync, folders: Sequence[Folder]) -> list[Listed]:
+def listed_folders(folders: Sequence[Folder]) -> list[Folder]:
     """A source with no Inbox offers the received mail in its other good folders."""
-    has_inbox = any(folder.role is Role.INBOX for folder in folders)
-    roles = {Role.INBOX} if has_inbox else {Role.INBOX, Role.ARCHIVE, Role.OTHER}
+    inboxes = [folder for folder in folders if folder.role is Role.INBOX]
+    return inboxes or [folder for folder in folders if folder.role in _KEPT_IN]
+
+
+def inbox_of(sync: Sync, folders: Sequence[Folder]) -> list[Listed]:
+    listed = list(sync.listing(listed_folders(folders)))
     # An export from Gmail holds every folder in one file, which its name calls an archive.
-    listed = list(sync.listing(folder for folder in folders if folder.role in roles))
-    if any(copy.role is Role.INBOX for copy, _ in listed):
-        roles = {Role.INBOX}
+    roles = [Role.INBOX]
+    if not any(copy.role is Role.INBOX for copy, _ in listed):
+        roles += _KEPT_IN
     return [(c, time) for c, time in listed if c.role in roles and Flags.DELETED not in c.flags]
 
 

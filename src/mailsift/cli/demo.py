@@ -5,7 +5,7 @@ import click
 from mailsift.cli import options
 from mailsift.cli.inbox_view import show_triage
 from mailsift.cli.terminal import Terminal
-from mailsift.cli.web import no_browser_option, port_option, show_page
+from mailsift.cli.web import no_browser_option, port_option, show_page, stop_tidily_on_signals
 from mailsift.errors import UsageError
 
 
@@ -32,6 +32,7 @@ def demo(on_page: bool, port: int, no_browser: bool, as_json: bool) -> None:
         raise UsageError("--web and --json cannot be given together")
     if (port or no_browser) and not on_page:
         raise UsageError("--port and --no-browser need --web")
+    stop_tidily_on_signals()
     with (
         # Windows does not delete a model that is still mapped.
         TemporaryDirectory(prefix="mailsift-demo-", ignore_cleanup_errors=True) as scratch,

@@ -23,6 +23,9 @@ def undo(
 ) -> None:
     """Take back the last run of `sort` or `watch`, or the RUN with that number.
 
+    A correction on the page that moved mail is a run too, and its label goes with it. One that
+    moved mail out of Junk is taken back only by its number.
+
     \b
     Example:
       mailsift undo
@@ -37,7 +40,7 @@ def undo(
         actions = {"return": undone.returned, "unmark": undone.unmarked, "leave": undone.left}
         terminal.print(actions_as_json(actions, {"mailbox": undone.mailbox, "run": undone.run}))
     else:
-        terminal.print(listed("Back in the Inbox", undone.returned, terminal))
+        terminal.print(listed("Moved back", undone.returned, terminal))
         terminal.print(listed("No longer marked", undone.unmarked, terminal))
         terminal.print(listed("Left alone, since you have moved it", undone.left, terminal))
         terminal.print([f"Undid run {undone.run}."])

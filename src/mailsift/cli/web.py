@@ -36,7 +36,15 @@ def web(sifter: "Sifter", terminal: Terminal, mailbox: str, port: int, no_browse
     Example:
       mailsift web ~/Maildir
     """
+    stop_tidily_on_signals()
     show_page(sifter, mailbox, terminal, port, no_browser)
+
+
+def stop_tidily_on_signals() -> None:
+    """As on Ctrl-C. A terminal that is closed sends SIGHUP, unless `nohup` has it ignored."""
+    for name in ("SIGTERM", "SIGHUP"):
+        if (number := getattr(signal, name, None)) and signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, signal.default_int_handler)
 
 
 def show_page(
@@ -45,7 +53,6 @@ def show_page(
     from mailsift.web.server import Site  # late: --help does not need Flask
 
     terminal.become_log()
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt), Site(port) as site, sifter.desk(mailbox) as desk:
         terminal.print([site.url])
         sys.stdout.flush()

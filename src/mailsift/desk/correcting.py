@@ -102,7 +102,10 @@ class Corrections:
         self._closing.set()
         if self._mover:
             self._mover.close(_CLOSING_SECONDS)
-        if left := sum(len(c.ids) for c in self.made if c.moving is Moving.WAITING):
+        waiting = [correction for correction in self.made if correction.moving is Moving.WAITING]
+        for run in filter(None, (c.errand.run for c in waiting if c.is_undone)):
+            self._reporter.notice(f"some mail could not be moved back: run `mailsift undo {run}`")
+        if left := sum(len(c.ids) for c in waiting if not c.is_undone):
             self._reporter.notice(
                 f"{left:,} corrected messages could not be moved, and stay where they are; "
                 "their labels are kept"

@@ -70,20 +70,35 @@ class Messenger(Reporter):
             yield item
 
 
-class _Written(Event):
-    """Set once someone else has changed the ledger, or deleted the index."""
+def _knowledge(ledger: Ledger) -> object:
+    """What verdicts and priorities rest on."""
+    return ledger.revision("spam"), ledger.revision("priority"), ledger.names.all("allowed")
+
+
+class _Outdated(Event):
+    """Set once someone else has taught the ledger, or deleted the index.
+
+    Not on every write, or two pages on one home would wake each other for ever.
+    """
 
     def __init__(self, ledger: Ledger) -> None:
         super().__init__()
-        self._ledger, self._seen = ledger, ledger.lookups.others_writes()
+        self._ledger, self._known = ledger, _knowledge(ledger)
 
     def is_set(self) -> bool:
-        is_written = self._ledger.lookups.others_writes() != self._seen
-        return is_written or not SearchIndex(self._ledger.home).exists()
+        is_taught = self._ledger.is_unsettled() or _knowledge(self._ledger) != self._known
+        return is_taught or not SearchIndex(self._ledger.home).exists()
 
     def wait(self, timeout: float | None = None) -> bool:
         time.sleep(timeout or 0)
         return self.is_set()
+
+
+class _Learnt(NamedTuple):
+    sync: Sync
+    folders: Sequence[Folder]
+    fingerprint: object = None  # None if the mailbox cannot be reached
+    trouble: str = ""
 
 
 @dataclass
@@ -107,29 +122,30 @@ class Keeper:
 
     def _round(self) -> None:
         self.give_way()
-        since, written = time.time(), _Written(self.ledger)
-        sync = Sync(self.ledger, Reader(self.messenger))
-        folders, seen = self._learn(sync)
+        since = time.time()
+        sync, folders, seen, trouble = self._learn()
         self.give_way()
         settle(self.ledger)
+        outdated = _Outdated(self.ledger)
         self._publish(sync, folders, since)
         if seen is not None:
             self._pause = 0
-            self.messenger.tell(Trouble(""))
+            self.messenger.tell(Trouble(trouble))
 
         def has_news() -> bool:
             is_changed = seen is not None and self.mailbox.fingerprint() != seen
-            return written.is_set() or sync.is_behind or is_changed
+            return outdated.is_set() or sync.is_behind or is_changed
 
         if not self._index(has_news) or sync.is_behind:
             return
         if seen is not None:
-            self.mailbox.wait(seen, _ROUND_SECONDS, written)
-        while seen is None and time.time() < self._retry_at and not written.wait(_REPORT_SECONDS):
+            self.mailbox.wait(seen, _ROUND_SECONDS, outdated)
+        while seen is None and time.time() < self._retry_at and not outdated.wait(_REPORT_SECONDS):
             pass
 
-    def _learn(self, sync: Sync) -> tuple[Sequence[Folder], object]:
-        """The folders and the fingerprint. Without the mailbox, the ledger's memory will do."""
+    def _learn(self) -> _Learnt:
+        """A sync that broke off lists only what it reached, so a new one lists the ledger's."""
+        sync, unused = (Sync(self.ledger, Reader(self.messenger)) for _ in range(2))
         if time.time() >= self._retry_at:
             try:
                 folders = named_folders(self.ledger, self.mailbox)
@@ -138,8 +154,11 @@ class Keeper:
             except (MailsiftError, OSError) as error:
                 self._fail(error)
             else:
-                return folders, seen
-        return remembered_folders(self.ledger, self.mailbox), None
+                listed = {folder.path for folder in inbox.listed_folders(folders)}
+                if broken := listed & sync.reader.broken_folders:
+                    return _Learnt(unused, folders, seen, f"cannot read {min(broken)}")
+                return _Learnt(sync, folders, seen)
+        return _Learnt(unused, remembered_folders(self.ledger, self.mailbox))
 
     def _fail(self, error: Exception) -> None:
         self._pause = pause_after(error, self._pause)
@@ -152,8 +171,7 @@ class Keeper:
         ledger, roles = self.ledger, {folder.path: folder.role for folder in folders}
         whole = inbox.inbox_of(sync, folders)
         current = inbox.current(whole)
-        revisions = ledger.revision("spam"), ledger.revision("priority")
-        basis = revisions, ledger.names.all("allowed"), roles, len(whole), hash(tuple(current))
+        basis = _knowledge(ledger), roles, len(whole), hash(tuple(current))
         if basis == self._listed:
             return
         results = [Result.of(sync.envelope(c.id), c.location, c.flags) for c, _ in current]

@@ -93,7 +93,9 @@ class Corrector:
             moved = {change.number for change in self._made(errand, Stage.DONE)}
             for _ in range(_TRIES):
                 self._changer.undo(self._made(errand, Stage.DONE))
-        return moved <= {change.number for change in self._made(errand, Stage.UNDONE)}
+            forgotten = errand.run and self._ledger.journal.leave_forgotten(errand.run)
+        returned = {change.number for change in self._made(errand, Stage.UNDONE)}
+        return moved <= returned and not forgotten
 
     def _made(self, errand: Errand, stage: Stage) -> list[Change]:
         changes = self._ledger.journal.of_run(errand.run) if errand.run else []

@@ -44,10 +44,6 @@ class Lookups:
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
 
-    def others_writes(self) -> int:
-        """A number that changes when another connection has changed the ledger."""
-        return int(self._database.execute("PRAGMA data_version").fetchone()[0])
-
     def entries(self) -> list[Entry]:
         rows = self._database.execute("SELECT number, id, arrival, sent FROM messages")
         return [Entry(number, id.hex(), arrival, bool(sent)) for number, id, arrival, sent in rows]

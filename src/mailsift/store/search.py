@@ -51,6 +51,11 @@ def terms_of(query: str) -> list[tuple[str, str, bool]]:
     return [term for term in terms if any(map(str.isalnum, term[1]))][:_MOST_TERMS]
 
 
+def query_for_sender(address: str) -> str:
+    """An address may hold quotes, or what becomes one when it is normalised."""
+    return 'from:"{}"'.format(re.sub('["“”]', " ", unicodedata.normalize("NFKC", address)))
+
+
 def _spaced(text: str) -> str:
     if text.isascii():
         return text.replace("\0", " ")

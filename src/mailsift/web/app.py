@@ -11,6 +11,7 @@ from mailsift.desk.desk import Desk
 from mailsift.desk.views import NotReadyError, UnknownMessageError
 from mailsift.errors import MailsiftError, TryAgainError, UsageError
 from mailsift.mail.harmless import harmless
+from mailsift.store.search import query_for_sender
 from mailsift.web import actions, formats, insights, language, marking, message, pages
 from mailsift.web.guard import Keys, guard
 
@@ -37,15 +38,9 @@ def create_app(desk: Desk, keys: Keys) -> Flask:
     )
     filters = (
         *(formats.day, formats.when, formats.moment, formats.size, formats.share),
-        *(
-            formats.initial,
-            formats.hue,
-            formats.reply_url,
-            formats.gist,
-            os.path.basename,
-            marking.kind_of,
-        ),
+        *(formats.initial, formats.hue, formats.reply_url, formats.gist),
         *(language.claim, language.in_brief, language.lookup),
+        *(marking.kind_of, os.path.basename, query_for_sender),
     )
     for function in filters:
         app.add_template_filter(function)

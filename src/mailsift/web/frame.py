@@ -10,6 +10,7 @@ from markupsafe import Markup
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from mailsift.mail.display import Attachment, Display
+from mailsift.mail.html import _FORMATTING_END, _FORMATTING_START
 from mailsift.web.marking import Marker, destination, signpost
 
 # Links open in a tab of their own. There is no script, no form, and no origin.
@@ -48,10 +49,6 @@ _LINK = re.compile(r"https?://[^/\\\s]|mailto:", re.IGNORECASE)
 _IMAGE_TYPE = re.compile(r"image/(?:png|jpe?g|gif|webp|bmp)")
 _DATA_IMAGE = re.compile(rf"""src=(["'])(data:{_IMAGE_TYPE.pattern};base64,[\w+/=\s]*)""", re.ASCII)
 _REMOTE_IMAGE = re.compile(r"""(?:src|background)\s*=\s*["']?(?:https?:)?//|url\(""", re.IGNORECASE)
-# The parser reopens every unclosed one of these in each later block.
-_FORMATTING = re.compile(
-    r"<(/?)(?:b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)(?=[\s/>])", re.IGNORECASE
-)
 _MOST_TAGS, _MOST_CHARACTERS, _MOST_REOPENED = 10_000, 600_000, 500_000
 _LONGEST_ATTRIBUTE, _MOST_ATTRIBUTE_CHARACTERS = 4000, 20_000_000
 
@@ -98,8 +95,8 @@ class _Cleaner:
 
     def clean(self, html: str) -> str:
         html = _DATA_IMAGE.sub(self._set_aside, html)
-        if len(_FORMATTING.findall(html)) * html.count("<") > _MOST_REOPENED:
-            html = _FORMATTING.sub(r"<\1span", html)
+        if len(_FORMATTING_START.findall(html)) * html.count("<") > _MOST_REOPENED:
+            html = _FORMATTING_END.sub("</span", _FORMATTING_START.sub("<span", html))
         return nh3.clean(
             html,
             tags=_TAGS,

@@ -48,6 +48,7 @@ def guard(app: Flask, keys: Keys) -> None:
     def admit() -> BaseResponse | None:
         host = request.headers.get("Host", "").lower()
         is_ours = host in (HOST + port, "localhost" + port)
+        is_ours &= request.query_string.isascii()  # as a browser sends it; Flask fails on the rest
         if not is_ours or request.headers.get("Origin") not in (None, f"http://{host}"):
             return _refusal("mailsift answers only its own page.", 403)
         if request.method == "GET" and _is_same(request.args.get("secret", ""), keys.secret):

@@ -65,6 +65,8 @@ class Marker:
         """Around the first phrase, if there is one."""
         found = self._phrases.search(text)
         start = max(found.start() - _LEAD_IN, 0) if found else 0
+        if found and start and (gap := text.find(" ", start, found.start())) >= 0:
+            start = gap  # not in the middle of a word
         return self.mark("…" * bool(start) + " ".join(text[start : start + _SNIPPET].split()))
 
     def prose(self, text: str) -> Markup:
