@@ -337,6 +337,20 @@ def test_undo_says_that_it_cannot_bring_back_forgotten_mail(box, sifter):
         served.shows("It could not be moved back.", "?done=1")
 
 
+def test_undo_brings_back_mail_that_sort_moved_on_the_corrections_word(box, sifter, labels):
+    box.fill(spams=0).add(raw := good(500, day=TODAY))
+    sifter.learn(*map(spam, range(30)), label="spam")
+    before = labels(box), files_in(box)
+    with Served("web", box.path) as served:
+        assert "no Junk folder" in served.ready().post("correct", id=id_of(raw), lesson="spam")
+        box.folder(".Junk")
+        sifter.sort(box, apply=True, yes=True)
+        assert folders_of(box, raw) == [".Junk"]
+        served.post("undo")
+        eventually(lambda: "Moving" not in served.read("?done=1"))
+    assert (labels(box), files_in(box)) == before
+
+
 def test_an_undo_that_was_cut_off_says_how_to_finish_it(account, user, proxy, sifter):
     known_as = user.add(raw := good(500, day=TODAY))
     with Served("web", "work") as served:

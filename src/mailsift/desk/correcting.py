@@ -56,6 +56,7 @@ class Corrections:
         with self._lock, open_ledger(self._home) as ledger:
             errand = Errand({}, self._board.listing.roles)
             with ledger.changing():
+                errand.spam_since = ledger.journal.last_run() if lesson is Lesson.SPAM else None
                 errand.before = {id: word for id in ids if (word := word_of(ledger, id))}
                 for id in errand.before:
                     if standing := ledger.messages.standing(id):
@@ -82,7 +83,7 @@ class Corrections:
                 for id, word in correction.errand.before.items():
                     restore_word(ledger, id, word)
             correction.is_undone, correction.cause = True, ""
-            may_have_moved = correction.moving is Moving.WAITING or correction.errand.run
+            may_have_moved = correction.moving not in (Moving.NO, Moving.IMPOSSIBLE)
             correction.moving = Moving.WAITING if may_have_moved else Moving.NO
             moved = self._move(correction, lambda t: t.corrector.take_back(correction.errand))
         return self._shown(correction, moved)

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from mailsift.live.changing import Changer
 from mailsift.live.mailbox import LiveMailbox
 from mailsift.live.sharing import alone
-from mailsift.live.words import word_of
+from mailsift.live.words import restore_word, word_of
 from mailsift.reporting import Reporter
 from mailsift.sources.folder import Flags
 from mailsift.sources.roles import Role
 from mailsift.store.journal import Change, Stage, Word
-from mailsift.store.labels import Label
+from mailsift.store.labels import Label, Ours
 from mailsift.store.ledger import Ledger
 
 # In the order in which a copy is looked for: on Gmail, the Inbox's mail is in All Mail too.
@@ -26,6 +26,7 @@ class Errand:
 
     before: Mapping[str, Word]
     roles: Mapping[str, Role]  # of the mailbox's folders, by path
+    spam_since: int | None = None  # the last run before they were called spam, if they were
     run: int | None = None
 
     def changes(self, ledger: Ledger) -> Iterator[Change]:
@@ -77,25 +78,42 @@ class Corrector:
     def carry_out(self, errand: Errand) -> bool:
         """Whether any mail has moved."""
         with alone(self._ledger, self._mailbox):
-            self._changer.finish()
+            self._catch_up(errand)
             for _ in range(_TRIES):
                 done = {change.id for change in self._made(errand, Stage.DONE)}
                 if changes := [c for c in errand.changes(self._ledger) if c.id not in done]:
-                    run = errand.run or self._ledger.journal.begin_run(self._mailbox.name)
-                    errand.run = run
+                    run = self._run_of(errand)
                     self._changer.do([change._replace(run=run) for change in changes])
         return bool(self._made(errand, Stage.DONE))
 
     def take_back(self, errand: Errand) -> bool:
         """Whether all that it moved is back."""
         with alone(self._ledger, self._mailbox):
-            self._changer.finish()
+            self._catch_up(errand)
             moved = {change.number for change in self._made(errand, Stage.DONE)}
             for _ in range(_TRIES):
                 self._changer.undo(self._made(errand, Stage.DONE))
             forgotten = errand.run and self._ledger.journal.leave_forgotten(errand.run)
         returned = {change.number for change in self._made(errand, Stage.UNDONE)}
         return moved <= returned and not forgotten
+
+    def _catch_up(self, errand: Errand) -> None:
+        """`sort` may have acted on the label first. Its move becomes ours, for undo to find."""
+        self._changer.finish()
+        journal = self._ledger.journal
+        for change in [] if errand.spam_since is None else journal.after_run(errand.spam_since):
+            before, is_here = errand.before.get(change.id), change.folder in errand.roles
+            is_sorted = change.junk and not change.before and change.stage is Stage.DONE
+            if before and is_here and is_sorted and (now := word_of(self._ledger, change.id)):
+                meant = now._replace(ours=now.ours & ~int(Ours.MOVED))
+                ours = change._replace(run=self._run_of(errand), roles=[Role.INBOX, Role.JUNK])
+                with self._ledger.changing():
+                    restore_word(self._ledger, change.id, meant)
+                    journal.put(ours._replace(before=before, meant=meant))
+
+    def _run_of(self, errand: Errand) -> int:
+        errand.run = errand.run or self._ledger.journal.begin_run(self._mailbox.name)
+        return errand.run
 
     def _made(self, errand: Errand, stage: Stage) -> list[Change]:
         changes = self._ledger.journal.of_run(errand.run) if errand.run else []

@@ -131,6 +131,12 @@ class Journal:
     def of_run(self, run: int) -> list[Change]:
         return self._changes("run = ?", run)
 
+    def last_run(self) -> int:
+        return int(self._database.execute("SELECT max(number) FROM runs").fetchone()[0] or 0)
+
+    def after_run(self, run: int) -> list[Change]:
+        return self._changes("run > ?", run)
+
     def under_way(self, mailbox: str) -> list[Change]:
         return self._changes("stage IN ('doing', 'undoing') AND mailbox = ?", os.fsencode(mailbox))
 
