@@ -56,6 +56,7 @@ class Corrections:
         with self._lock, open_ledger(self._home) as ledger:
             errand = Errand({}, self._board.listing.roles)
             with ledger.changing():
+                errand.spam_since = ledger.journal.last_run() if lesson is Lesson.SPAM else None
                 errand.before = {id: word for id in ids if (word := word_of(ledger, id))}
                 for id in errand.before:
                     if standing := ledger.messages.standing(id):
@@ -82,7 +83,7 @@ class Corrections:
                 for id, word in correction.errand.before.items():
                     restore_word(ledger, id, word)
             correction.is_undone, correction.cause = True, ""
-            may_have_moved = correction.moving is Moving.WAITING or correction.errand.run
+            may_have_moved = correction.moving not in (Moving.NO, Moving.IMPOSSIBLE)
             correction.moving = Moving.WAITING if may_have_moved else Moving.NO
             moved = self._move(correction, lambda t: t.corrector.take_back(correction.errand))
         return self._shown(correction, moved)
@@ -102,7 +103,10 @@ class Corrections:
         self._closing.set()
         if self._mover:
             self._mover.close(_CLOSING_SECONDS)
-        if left := sum(len(c.ids) for c in self.made if c.moving is Moving.WAITING):
+        waiting = [correction for correction in self.made if correction.moving is Moving.WAITING]
+        for run in filter(None, (c.errand.run for c in waiting if c.is_undone)):
+            self._reporter.notice(f"some mail could not be moved back: run `mailsift undo {run}`")
+        if left := sum(len(c.ids) for c in waiting if not c.is_undone):
             self._reporter.notice(
                 f"{left:,} corrected messages could not be moved, and stay where they are; "
                 "their labels are kept"
