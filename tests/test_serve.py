@@ -20,7 +20,7 @@ import pytest
 from imapserver import eventually
 from mailmaker import good, mail, spam
 from spamdserver import Reply, Spamd, read_all, request
-from stamps import FRIEND, mixed, points_of, verdict_of
+from stamps import FRIEND, mixed, points_of, unstamped, verdict_of
 
 from mailsift import Sifter
 
@@ -61,6 +61,13 @@ def test_spamc_for_every_verb_that_judges(spamc, server, site):
     crlf = LARGE.replace(b"\n", b"\r\n")
     for options in ([], ["--headers"]):
         assert spamc(port, "-x", "-s", "999999", *options, raw=crlf) == Sifter(site).filter(crlf)
+
+
+@pytest.mark.parametrize("gap", [b"\n\r\n", b"\r\n\n", b"\nX-Spam-Flag: NO\r\n\r\n"])
+@pytest.mark.parametrize("start", [b"", b"\n\n"])
+def test_spamc_loses_nothing_when_it_joins_our_header_to_its_body(spamc, server, start, gap):
+    raw = start + b"Subject: Minutes" + gap + b"The first paragraph.\n\nThe second.\n"
+    assert unstamped(spamc(server.port, "-x", "--headers", raw=raw)) == unstamped(raw)
 
 
 def test_spamc_teaches_and_the_new_model_is_used_at_once(spamc, trained, sifter):

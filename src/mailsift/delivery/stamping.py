@@ -26,12 +26,6 @@ def stamped(raw: bytes, stamp: Stamp, *, is_trial: bool = False) -> bytes:
     return b"".join([raw[:start], added, kept, memoryview(raw)[end:]])
 
 
-def header_of(raw: bytes) -> bytes:
-    """With the empty line that ends it."""
-    end = re.search(rb"\n\r?\n", raw)
-    return raw[: end.end()] if end else raw
-
-
 def _header_in(raw: bytes) -> tuple[int, int, bytes]:
     """Where its fields start and end, and how their lines end."""
     first = None if raw.startswith(UTF_16_MARKS) else _FIRST_FIELD.search(raw)

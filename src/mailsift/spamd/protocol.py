@@ -5,7 +5,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from mailsift.delivery import codes
-from mailsift.delivery.stamping import header_of, stamped
+from mailsift.delivery.stamping import stamped
 from mailsift.delivery.stamps import REQUIRED_POINTS, Stamp
 
 PONG = b"SPAMD/1.5 0 PONG\r\n"
@@ -15,6 +15,8 @@ _FIRST_LINE = re.compile(
     rb"(CHECK|SYMBOLS|REPORT|REPORT_IFSPAM|PROCESS|HEADERS|TELL|PING|SKIP) SPAMC/(\d\.\d{1,2})\r?"
 )
 _HEAD_END = re.compile(rb"\n\r?\n")
+# Where spamc --headers joins its own copy of the body to our reply. It knows no mixed line ends.
+_BODY_START = re.compile(rb"\n\n|\r\n\r\n")
 _LENGTH = re.compile(r"[0-9]{1,18}")
 _UNJUDGED = Stamp("unsure", 0.0, (codes.NOT_JUDGED,))
 
@@ -115,8 +117,9 @@ def judged_reply(request: Request, stamp: Stamp | None) -> bytes:
 
 def _body(request: Request, stamp: Stamp | None) -> bytes:
     if request.verb in ("PROCESS", "HEADERS"):
-        message = stamped(request.message, stamp) if stamp else request.message
-        return message if request.verb == "PROCESS" else header_of(message)
+        body = _BODY_START.search(request.message) if request.verb == "HEADERS" else None
+        message = request.message[: body.end()] if body else request.message
+        return stamped(message, stamp) if stamp else message
     stamp = stamp or _UNJUDGED
     if request.verb == "SYMBOLS":
         return ",".join(stamp.codes).encode() + b"\r\n" * (request.version < 1.3)
