@@ -244,6 +244,13 @@ def test_a_header_that_no_server_would_read_is_not_touched(site, raw):
         Sifter(site).filter(raw)
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="its pipes always block")
+def test_a_message_is_not_cut_short_by_pipes_that_do_not_block(trained):
+    raw = good(500) + b"agenda budget\n" * 500_000
+    done = piped(raw, prelude="import os; os.set_blocking(0, False); os.set_blocking(1, False)")
+    assert (done.returncode, done.stdout.endswith(raw)) == (0, True)
+
+
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="there is no /dev/full")
 def test_only_a_failed_write_of_the_message_is_an_error(home):
     with open("/dev/full", "wb") as full:

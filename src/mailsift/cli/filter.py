@@ -1,3 +1,4 @@
+import os
 import shutil
 import sys
 from collections.abc import Callable
@@ -84,6 +85,9 @@ def _check_ledger(path: Path) -> None:
 
 def _pass_on(change: Callable[[bytes], bytes]) -> None:
     try:
+        if sys.platform != "win32":  # or a pause in a pipe that does not block would seem its end
+            for stream in (0, 1):
+                os.set_blocking(stream, True)
         with open(0, "rb", closefd=False) as source, open(1, "wb", closefd=False) as target:
             message = _start_of(source)
             try:
