@@ -3,11 +3,18 @@
 import asyncio
 import socket
 import zlib
+from collections.abc import Awaitable
 from contextlib import suppress
+from typing import TypeVar
 
 from mailsift.spamd.lanes import LARGE_BYTES
 from mailsift.spamd.protocol import Exit, RefusalError, Request, read_head
 from mailsift.spamd.settings import Settings
+
+T = TypeVar("T")
+
+# A client has at least this long, even if we are full or stopping.
+GRACE_SECONDS = 1
 
 _LONGEST_HEAD = 8192
 _CHUNK_BYTES = 65_536
@@ -28,6 +35,31 @@ class Client:
         self._socket, self._settings, self._room = connection, settings, room
         self._loop, self._held = asyncio.get_running_loop(), 0
         self.has_spoken = False
+        self._since, self._seconds = self._loop.time(), settings.timeout  # to send, or to read
+        self._timer: asyncio.Timeout | None = None
+
+    @property
+    def keeps_us_waiting(self) -> bool:
+        return self._timer is not None
+
+    def hurry(self) -> None:
+        self._seconds = GRACE_SECONDS
+        if self._timer and not self._timer.expired():
+            self._timer.reschedule(self._since + self._seconds)
+
+    async def _in_time(self, transfer: Awaitable[T]) -> T:
+        """Only once the socket would block, since most requests then need no timer."""
+        try:
+            async with asyncio.timeout_at(self._since + self._seconds) as self._timer:
+                return await transfer
+        finally:
+            self._timer = None
+
+    async def _receive(self) -> bytes:
+        try:
+            return self._socket.recv(_CHUNK_BYTES)
+        except BlockingIOError:
+            return await self._in_time(self._loop.sock_recv(self._socket, _CHUNK_BYTES))
 
     async def request(self) -> Request | None:
         """None if it hangs up without a word, as a health check does."""
@@ -35,7 +67,7 @@ class Client:
         while not (found := read_head(start)):
             if len(start) > _LONGEST_HEAD:
                 raise RefusalError(Exit.PROTOCOL, "the headers are too long")
-            if not (chunk := await self._loop.sock_recv(self._socket, _CHUNK_BYTES)):
+            if not (chunk := await self._receive()):
                 if start:
                     raise RefusalError(Exit.PROTOCOL, "the request ends in its headers")
                 return None
@@ -55,7 +87,7 @@ class Client:
         chunks, size = [start], len(start)
         self._hold(size)
         while length is None or size < length:
-            if not (chunk := await self._loop.sock_recv(self._socket, _CHUNK_BYTES)):
+            if not (chunk := await self._receive()):
                 if length is None:
                     break
                 raise RefusalError(Exit.PROTOCOL, "the message is shorter than its Content-length")
@@ -99,11 +131,11 @@ class Client:
             _check_surplus(self._socket.recv(_CHUNK_BYTES))
 
     async def send(self, reply: bytes) -> None:
-        with suppress(BlockingIOError):  # which spares most replies a timer
+        with suppress(BlockingIOError):
             reply = reply[self._socket.send(reply) :]
         if reply:
-            async with asyncio.timeout(self._settings.timeout):
-                await self._loop.sock_sendall(self._socket, reply)
+            self._since, self._seconds = self._loop.time(), self._settings.timeout
+            await self._in_time(self._loop.sock_sendall(self._socket, reply))
 
     async def linger(self) -> None:
         """To close on data that is unread would reset the connection, and lose our reply."""

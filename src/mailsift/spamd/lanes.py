@@ -26,6 +26,10 @@ class _Job(NamedTuple):
     request: Request
     reply: asyncio.Future[bytes]
 
+    def refuse(self, code: Exit, text: str) -> None:
+        if not self.reply.done():
+            self.reply.set_exception(RefusalError(code, text))
+
 
 class _Lane:
     """What fails here goes to the `fallback`. Without one, workers start only when needed."""
@@ -53,10 +57,10 @@ class _Lane:
                             self.jobs.put_nowait(batch.pop())
             except TimeoutError:
                 self._log.notice("A worker took too long, and is replaced.")
-                self._give_up(batch, RefusalError(Exit.TIMEOUT, "it took too long"))
+                self._give_up(batch, Exit.TIMEOUT, "it took too long")
             except (EOFError, OSError):
                 self._log.notice("A worker has died, and is replaced.")
-                self._give_up(batch, RefusalError(Exit.TEMPFAIL, "the worker has died"))
+                self._give_up(batch, Exit.TEMPFAIL, "the worker has died")
             await asyncio.sleep(_PAUSE_SECONDS)
 
     async def _next_batch(self) -> list[_Job]:
@@ -77,12 +81,12 @@ class _Lane:
                 job.reply.set_result(reply)
         self._log.take(answers.notices, answers.records)
 
-    def _give_up(self, batch: list[_Job], refusal: RefusalError) -> None:
+    def _give_up(self, batch: list[_Job], code: Exit, text: str) -> None:
         for job in batch:
             if self._fallback:
                 self._fallback.jobs.put_nowait(job)
-            elif not job.reply.done():
-                job.reply.set_exception(refusal)
+            else:
+                job.refuse(code, text)
 
 
 class Lanes:
@@ -102,12 +106,16 @@ class Lanes:
             await self._quick.started.acquire()
 
     async def answer(self, request: Request) -> bytes:
-        job = _Job(request, asyncio.get_running_loop().create_future())
+        loop = asyncio.get_running_loop()
+        job = _Job(request, loop.create_future())
         if request.verb == "TELL":
             lane, seconds = self._learning, float(_LEARNING_SECONDS)
         else:
             lane = self._slow if len(request.message) > LARGE_BYTES else self._quick
             seconds = _QUICK_SECONDS + self._settings.timeout
         lane.jobs.put_nowait(job)
-        async with asyncio.timeout(seconds):
+        timer = loop.call_later(seconds, job.refuse, Exit.TIMEOUT, "it took too long")
+        try:
             return await job.reply
+        finally:
+            timer.cancel()

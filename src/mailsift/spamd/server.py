@@ -3,19 +3,17 @@
 import asyncio
 import signal
 import socket
-from contextlib import closing, suppress
+from contextlib import suppress
 from itertools import islice
 
-from mailsift.spamd.client import Client, Room
+from mailsift.spamd.client import GRACE_SECONDS, Client, Room
 from mailsift.spamd.lanes import Lanes
 from mailsift.spamd.listening import most_connections, name_of
 from mailsift.spamd.log import Log
-from mailsift.spamd.protocol import PONG, Exit, RefusalError, Request
+from mailsift.spamd.protocol import PONG, Exit, RefusalError
 from mailsift.spamd.settings import Settings
 from mailsift.spamd.worker import RELOAD_SIGNALS, STOP_SIGNALS
 
-# A client has at least this long to speak, even if we are full or stopping.
-_GRACE_SECONDS = 1
 _PAUSE_SECONDS = 0.005
 
 
@@ -32,9 +30,7 @@ class _Server:
         self._lanes, self._room = Lanes(settings, log), Room(settings)
         self._most_clients = most_connections(settings.workers)
         self._is_stopping = False
-        self._talks: set[asyncio.Task[None]] = set()
-        # Oldest first, each with its deadline and the end of its grace.
-        self._receiving: dict[Client, tuple[asyncio.Timeout, float]] = {}
+        self._talks: dict[Client, asyncio.Task[None]] = {}  # oldest first
 
     async def run(self) -> None:
         loop, stop = asyncio.get_running_loop(), asyncio.Event()
@@ -72,17 +68,17 @@ class _Server:
             self._log.notice(f"A client could not be taken: {error}")
         else:
             self._log.notice("There are too many clients, so the slowest are dropped.")
-            for client in islice(self._receiving, 1 + self._most_clients // 20):
-                self._hurry(client)
+            slow = (client for client in self._talks if client.keeps_us_waiting)
+            for client in islice(slow, 1 + self._most_clients // 20):
+                client.hurry()
         asyncio.get_running_loop().remove_reader(listener)
         asyncio.get_running_loop().call_later(_PAUSE_SECONDS, self._listen, listener)
 
     def _take(self, listener: socket.socket) -> None:
         connection, _ = listener.accept()
         connection.setblocking(False)
-        talk = asyncio.create_task(self._talk(Client(connection, self._settings, self._room)))
-        self._talks.add(talk)
-        talk.add_done_callback(self._talks.discard)
+        client = Client(connection, self._settings, self._room)
+        self._talks[client] = asyncio.create_task(self._talk(client))
 
     async def _finish(self) -> None:
         self._is_stopping = True
@@ -92,29 +88,29 @@ class _Server:
                 while True:  # these have connected, and so would not try another host
                     self._take(listener)
         while self._talks:
-            await asyncio.wait(self._talks, timeout=_GRACE_SECONDS)
-            for client in self._receiving:
+            await asyncio.wait(self._talks.values(), timeout=GRACE_SECONDS)
+            for client in self._talks:
                 if not client.has_spoken:
-                    self._hurry(client)
-
-    def _hurry(self, client: Client) -> None:
-        deadline, end_of_grace = self._receiving[client]
-        if not deadline.expired():
-            deadline.reschedule(end_of_grace)
+                    client.hurry()
 
     async def _talk(self, client: Client) -> None:
-        with closing(client), suppress(OSError):  # it has gone, or does not read
-            try:
-                await client.send(await self._reply_to(client))
-            except RefusalError as refusal:
-                self._log.notice(f"A request was refused: {refusal}")
+        try:
+            await client.send(await self._reply_to(client))
+        except RefusalError as refusal:
+            self._log.notice(f"A request was refused: {refusal}")
+            with suppress(OSError):
                 await client.send(refusal.reply)
                 if client.has_spoken:
                     await client.linger()
+        except OSError:
+            pass  # it has gone, or does not read
+        finally:
+            del self._talks[client]
+            client.close()
 
     async def _reply_to(self, client: Client) -> bytes:
         try:
-            request = await self._request_of(client)
+            request = await client.request()
             if request is None or request.verb == "SKIP":
                 return b""
             reply = PONG if request.verb == "PING" else await self._lanes.answer(request)
@@ -122,12 +118,3 @@ class _Server:
             raise RefusalError(Exit.TIMEOUT, "it took too long") from None
         client.check_nothing_follows()
         return reply
-
-    async def _request_of(self, client: Client) -> Request | None:
-        now = asyncio.get_running_loop().time()
-        async with asyncio.timeout_at(now + self._settings.timeout) as deadline:
-            self._receiving[client] = deadline, now + _GRACE_SECONDS
-            try:
-                return await client.request()
-            finally:
-                del self._receiving[client]
