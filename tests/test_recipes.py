@@ -138,13 +138,15 @@ def test_exim_from_smtp_to_mailbox(program, root, site, labels, box):
         main = recipe("exim-main.conf", {"783": server.port})
         with exim(program, root, main, recipe("exim-data-acl.conf", {})) as send:
             send(spam(500, subject="offer"))
-            send(good(500, subject="minutes", x_spam_flag="YES"))
+            forged = {"x_spam_flag": "YES", "x_spam_status": "Yes", "x_spam_level": "*****"}
+            send(good(500, subject="minutes", x_mailsift_priority="important", **forged))
             server.process.terminate()
             server.process.wait()
             send(spam(501, subject="while it is away"))
     found = delivered(root / "Maildir", 3)
     flags = {subject: message["X-Spam-Flag"] for subject, message in found.items()}
     assert flags == {"offer": "YES", "minutes": None, "while it is away": None}
+    assert {"X-Spam-Status", "X-Spam-Level", "X-Mailsift-Priority"}.isdisjoint(found["minutes"])
     assert float(found["minutes"]["X-Spam-Score"]) < 0
     assert 5 <= float(found["offer"]["X-Spam-Score"]) < 10
     box.add(found["offer"].as_bytes(), ".Junk")
