@@ -145,6 +145,23 @@ def test_trusted_senders_are_protected_without_a_ledger(trained, sifter, tmp_pat
     assert verdicts()[2] == "spam"
 
 
+def test_names_that_a_killed_run_left_behind_are_not_taken_for_the_newest(trained, sifter):
+    sifter.allow("shop.example")
+    (path,) = trained.glob("models/names.*")
+    left = path.read_bytes()
+    sifter.allow("shop.example", remove=True)
+    path.write_bytes(left)
+    os.utime(path, (0, 0))
+    sifter.allow("shop.example")
+    assert verdict_of(sifter.filter(spam(500, sender="news@shop.example"))) == "unsure"
+
+
+def test_spam_cannot_hide_our_mark_in_itself_so_as_not_to_be_learnt(site, box, labels):
+    raw = good(500, x_note="a\rX-Mailsift-Verdict: MAILSIFT_SPAM\rX-Spam-Status: MAILSIFT_SPAM")
+    box.add(Sifter(site).filter(raw), ".Junk")
+    assert labels(box) == {"in-junk": 1}
+
+
 def test_the_headers_hold_only_fixed_words_whatever_the_mail_says(site):
     hostile = "=?utf-8?q?a=0D=0AX-Spam-Flag:_NO=0A=0Ab?="
     chance, fixed = random.Random(3), "X Spam Mailsift Flag YES Level Status Verdict Yes No none"

@@ -15,6 +15,7 @@ def is_marked_as_spam(head: bytes) -> bool:
     if SPAM_MARK.encode() not in head:
         return False
     fields = [(name.lower(), value) for name, value in _FIELD.findall(head)]
-    if any(name == _OWN for name, _ in fields):
-        fields = [(name, value) for name, value in fields if name in (_OWN, _STATUS)]
+    topmost = dict(reversed(fields))  # one below ours was hidden from us, as by a bare CR
+    if _OWN in topmost:
+        fields = [(name, value) for name, value in topmost.items() if name in (_OWN, _STATUS)]
     return any(_MARK.search(value) for _, value in fields)
