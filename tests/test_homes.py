@@ -99,6 +99,16 @@ def test_mail_is_not_judged_without_the_names_that_protect_it(server, homes, ann
     assert server.ask("SYMBOLS", spam(500), user=ann).body == b"NOT_JUDGED"
 
 
+def test_a_home_that_is_emptied_leaves_nothing_to_the_next_user_of_its_name(server, homes, ann):
+    server.tell("spam", raw := good(500), user=ann)
+    assert spam_for(server, raw, *[ann] * 4) == [True] * 4
+    shutil.rmtree(homes / ann)
+    (homes / ann).mkdir()
+    assert spam_for(server, raw, *[ann] * 4) == [False] * 4
+    Sifter(homes / ann).allow("example.com")
+    assert spam_for(server, raw, *[ann] * 4) == [False] * 4
+
+
 def test_a_name_reaches_nothing_outside_and_makes_no_home(server, homes, tmp_path):
     Sifter(outside := tmp_path / "outside").learn(raw := spam(500), label="ham")
     (homes / "link").symlink_to(outside)

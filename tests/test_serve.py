@@ -213,6 +213,16 @@ def test_a_thousand_idle_connections_keep_nobody_waiting(site, files):
         assert Reply.of(read_all(idle[0])).code == (79 if files else 0)
 
 
+def test_clients_that_do_not_read_cannot_fill_the_server(site):
+    limit = "import mailsift.spamd.listening as l; l._MOST_CONNECTIONS = 2"
+    data = request("PROCESS", SPAM + b"lottery prize\n" * 1_000_000)
+    with Spamd(site, "--timeout", "600", prelude=limit) as server, ExitStack() as stack:
+        for _ in range(2):
+            stack.enter_context(client := server.connect()).sendall(data)
+            client.recv(1)
+        assert server.ask("CHECK", SPAM).is_spam
+
+
 def test_workers_that_die_or_hang_are_replaced_and_no_request_is_lost(site):
     with Spamd(site) as server:
         for worker in (hanging := server.workers()):
@@ -338,6 +348,18 @@ def test_spamc_fails_over_between_two_hosts_that_have_only_a_copied_model(spamc,
             second.process.wait()
             assert spamc(*hosts) == SPAM
     assert sorted(tmp_path.rglob("*")) == before
+
+
+def test_a_copy_that_writes_over_the_model_in_use_does_no_harm(site, tmp_path):
+    copy = shutil.copytree(site / "models", tmp_path / "copy" / "models")
+    (model,) = copy.glob("fusion.*")
+    with Spamd(copy.parent, "--read-only") as server:
+        model.write_bytes(model.read_bytes()[:1000])
+        assert server.ask("CHECK", SPAM).is_spam
+        shutil.rmtree(copy)
+        assert server.ask("CHECK", SPAM).is_spam
+        eventually(lambda: "The last model stays in use" in server.log)
+        assert "died" not in server.log
 
 
 def test_a_model_that_is_half_copied_is_not_used_until_it_is_whole(trained, sifter, tmp_path):

@@ -2,12 +2,10 @@
 
 import os
 import re
-from collections import OrderedDict
+from collections.abc import Callable
 from pathlib import Path
 
 from mailsift.delivery.knowledge import Knowledge
-from mailsift.errors import HomeError
-from mailsift.reporting import Reporter
 from mailsift.store.home import LEDGER_FILE, MODELS_DIRECTORY
 
 # Each holds two mapped files, and opening one again is cheap.
@@ -19,42 +17,33 @@ _Listing = list[tuple[str, int, int]]
 
 
 def home_of_user(homes: Path, user: str) -> Path | None:
-    """Only a directory that is there already, and inside `homes` even after links."""
+    """Only a directory that is there already, and inside `homes`, a real path, even after links."""
     if not _USER.fullmatch(user):
         return None
     for name in dict.fromkeys([user, user.lower()]):
         if os.path.isdir(homes / name):
             home = (homes / name).resolve()
-            return home if homes.resolve() in home.parents else None
+            return home if homes in home.parents else None
     return None
 
 
 class OpenHomes:
-    def __init__(self, reporter: Reporter) -> None:
-        self._reporter = reporter
-        self._open: OrderedDict[Path, tuple[_Listing, Knowledge]] = OrderedDict()
+    def __init__(self, read: Callable[[Path], Knowledge]) -> None:
+        self._read = read
+        self._open: dict[Path, tuple[_Listing, Knowledge]] = {}  # the last used comes last
 
     def knowledge(self, home: Path) -> Knowledge | None:
-        """None if it has not been used. While new files cannot be read, the last ones serve."""
-        listing, last = _listing(home), self._open.get(home)
-        if last:
-            self._open.move_to_end(home)
-            if listing == last[0]:
-                return last[1]
-        elif not listing and not os.path.exists(home / LEDGER_FILE) and _is_open_to_us(home):
+        """None if it has not been used."""
+        listing, last = _listing(home), self._open.pop(home, None)
+        if last and listing == last[0]:
+            found = last[1]
+        elif listing or os.path.exists(home / LEDGER_FILE) or not _is_open_to_us(home):
+            found = self._read(home)
+        else:
             return None
-        try:
-            found = Knowledge.of(home)
-        except (HomeError, OSError) as error:
-            if not last:
-                raise
-            self._reporter.notice(f"{error}. The last model stays in use.")
-            return last[1]
-        if last and last[1].spam and not found.spam:  # a copy may delete before it writes
-            found = found._replace(spam=last[1].spam)
         self._open[home] = listing, found
         if len(self._open) > _MOST_OPEN:
-            self._open.popitem(last=False)
+            del self._open[next(iter(self._open))]
         return found
 
 
@@ -64,7 +53,7 @@ def _is_open_to_us(home: Path) -> bool:
 
 def _listing(home: Path) -> _Listing:
     try:
-        with os.scandir(home / MODELS_DIRECTORY) as entries:
+        with os.scandir(os.path.join(home, MODELS_DIRECTORY)) as entries:
             models = [
                 (entry.name, entry.stat()) for entry in entries if entry.name.endswith(".npy")
             ]

@@ -1,13 +1,11 @@
 """Stamps for messages, from one home, or from a site's and each recipient's own."""
 
-import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from mailsift.arrays import log_odds
 from mailsift.delivery import codes
 from mailsift.delivery.adjusting import adjusted
 from mailsift.delivery.knowledge import Knowledge, SpamKnowledge
@@ -42,9 +40,6 @@ class Judge:
     ) -> None:
         self._names, self._spam = names, spam
         self._most_points, self._is_shared = most_points, is_shared
-        threshold = spam.rule.threshold
-        self._threshold_margin = float(log_odds(np.array(threshold))) if spam.is_ready else math.inf
-        self._mix = spam.learners.mix * spam.learners.confidence
 
     def stamps(self, mail: Sequence[tuple[Message, Knowledge | None]]) -> list[Stamp]:
         """Each message comes with its recipient's own home. Many at once cost less each."""
@@ -59,11 +54,9 @@ class Judge:
                 scores[places] = adjusted(scores[places], threshold, own, opinion)
             for place, label in zip(places, opinion.labels, strict=True):
                 labels[place] = label
+        parts = (evidence.members * self._spam.mix).tolist()
+        is_changed = (was_over != (scores >= threshold)).tolist()
         stamps = []
-        parts, is_changed = (
-            (evidence.members * self._mix).tolist(),
-            was_over != (scores >= threshold),
-        )
         for place, (message, home) in enumerate(mail):
             reasons = [*codes.codes_of(dict(zip(Mix._fields, parts[place], strict=True)))]
             reasons += [codes.OWN_HOME] if is_changed[place] else []
@@ -79,8 +72,7 @@ class Judge:
         if untrusted is not Verdict.HAM:
             verdict, _ = self._spam.rule.judge(score, label, trust_in(message, names))
         is_spam = verdict is Verdict.SPAM
-        margin = float(log_odds(np.array(score)))
-        points = points_of(margin, self._threshold_margin, is_spam, self._most_points)
+        points = points_of(score, self._spam.rule.threshold, is_spam, self._most_points)
         found = [
             *[SPAM_MARK] * is_spam,
             *([codes.OWN_LABEL] if label.is_certain else reasons),

@@ -1,6 +1,7 @@
 """What a home knows, as its `models/` holds it."""
 
 from collections.abc import Sequence
+from copy import deepcopy
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -19,7 +20,7 @@ from mailsift.store.labels import Label
 from mailsift.store.models import load_model, newest_model
 from mailsift.store.name_digests import NAMES, NameDigests
 
-# A model can be replaced between finding it and reading it.
+# A model can be replaced while we look for it, or before we read it.
 _TRIES = 3
 
 
@@ -38,6 +39,7 @@ class SpamKnowledge:
         self.is_ready = is_enough(self.good, self.spam)
         self.threshold: float = state["threshold"]  # the rule has none until it `is_ready`
         self.rule = VerdictRule(self, self.threshold)
+        self.mix = self.learners.mix * self.learners.confidence
 
     def opinion(self, ids: Sequence[str], views: Views) -> Opinion:
         rows, evidence = rows_of(self._scores.state, ids), self.learners.evidence(views)
@@ -56,8 +58,16 @@ class Knowledge(NamedTuple):
 
     @classmethod
     def of(cls, home: Path) -> Self:
+        return cls._with(newest_state(home, DEFAULT_SPAM_METHOD), home)
+
+    @classmethod
+    def in_memory(cls, home: Path) -> Self:
+        """Not mapped, so that it outlasts a `cp` over its file."""
+        return cls._with(deepcopy(newest_state(home, DEFAULT_SPAM_METHOD)), home)
+
+    @classmethod
+    def _with(cls, spam: State | None, home: Path) -> Self:
         """Without the names there is no verdict, since nothing would protect the user's people."""
-        spam = newest_state(home, DEFAULT_SPAM_METHOD)
         if (names := newest_state(home, NAMES)) is None:
             raise no_model(home)
         return cls(NameDigests(names), SpamKnowledge(spam) if spam else None)
@@ -73,10 +83,10 @@ def judging_knowledge(home: Path) -> tuple[NameDigests, SpamKnowledge]:
 def newest_state(home: Path, method: str) -> State | None:
     """None if there is no such model."""
     for _ in range(_TRIES):
-        if (path := newest_model(home, method)) is None:
-            return None
-        if state := load_model(path):
+        if (path := newest_model(home, method)) and (state := load_model(path)):
             return state
+    if path is None:
+        return None
     raise HomeError(f"the model {path} is damaged or cannot be read; `mailsift learn` fits it anew")
 
 

@@ -23,21 +23,26 @@ class Site:
         self._home, self._homes, self._most_points = home, homes, most_points
         self._reporter = reporter
         # Apart, so that many users never push the site's model out.
-        self._site, self._users = OpenHomes(reporter), OpenHomes(reporter)
+        self._site, self._users = OpenHomes(Knowledge.in_memory), OpenHomes(Knowledge.of)
+        self._last: Knowledge | None = None
 
     def knowledge(self) -> Knowledge | None:
         """The site's own. It warns for as long as that cannot call anything spam."""
         try:
             found = self._site.knowledge(self._home)
+            if found and self._last and not found.spam:  # a copy may delete before it writes
+                found = found._replace(spam=self._last.spam)
+            self._last = found or self._last
+            if not (found and found.spam):
+                raise no_model(self._home)
         except (MailsiftError, OSError) as error:
-            self._reporter.notice(f"Nothing is called spam: {described(error)}")
-            return None
-        if found and found.spam:
+            is_judging = self._last and self._last.spam
+            outcome = "The last model stays in use" if is_judging else "Nothing is called spam"
+            self._reporter.notice(f"{outcome}: {described(error)}")
+        else:
             for lack in spam_lacks(found.spam):
                 self._reporter.notice(lack)
-        else:
-            self._reporter.notice(f"Nothing is called spam: {no_model(self._home)}")
-        return found
+        return self._last
 
     def stamps(self, mail: Sequence[tuple[bytes, str]]) -> list[tuple[Message, Stamp] | None]:
         """For each message and its user. None where it cannot be judged, which is reported."""

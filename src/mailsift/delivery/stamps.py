@@ -8,7 +8,7 @@ REQUIRED_POINTS = 5.0
 DEFAULT_MOST_POINTS = 9.9
 
 _MOST_POINTS_UNLESS_SPAM = 4.9
-_TENFOLD = math.log(10)
+_LEAST_DOUBT = 1e-15
 _LINE_CHARACTERS = 78
 
 
@@ -26,17 +26,23 @@ class Stamp(NamedTuple):
         return self.verdict == "spam"
 
 
-def points_of(margin: float, threshold: float, is_spam: bool, most: float) -> float:
-    """From log-odds: 0 at even odds, 5 at the threshold, and beyond those 1 for each tenfold.
+def points_of(score: float, threshold: float, is_spam: bool, most: float) -> float:
+    """0 at even odds, 5 at the threshold, and beyond those 1 for each tenfold in the odds.
 
     Exim compares the numbers and ignores the word, so only spam reaches 5, after rounding too.
     """
+    margin, needed = _tenfolds(score), _tenfolds(threshold)
     if is_spam:
-        points = max(min(REQUIRED_POINTS + (margin - threshold) / _TENFOLD, most), REQUIRED_POINTS)
+        points = max(min(REQUIRED_POINTS + margin - needed, most), REQUIRED_POINTS)
     else:
-        scale = REQUIRED_POINTS / threshold if margin > 0 < threshold < math.inf else 1 / _TENFOLD
+        scale = REQUIRED_POINTS / needed if margin > 0 < needed and threshold < math.inf else 1
         points = min(margin * scale, _MOST_POINTS_UNLESS_SPAM)
     return math.floor(round(points * 10, 6)) / 10
+
+
+def _tenfolds(score: float) -> float:
+    bounded = min(max(score, _LEAST_DOUBT), 1 - _LEAST_DOUBT)
+    return math.log10(bounded / (1 - bounded))
 
 
 def own_fields(stamp: Stamp) -> list[str]:
