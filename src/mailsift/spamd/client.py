@@ -31,9 +31,15 @@ class Room:
 
 
 class Client:
-    def __init__(self, connection: socket.socket, settings: Settings, room: Room) -> None:
+    def __init__(
+        self,
+        connection: socket.socket,
+        loop: asyncio.AbstractEventLoop,
+        settings: Settings,
+        room: Room,
+    ) -> None:
         self._socket, self._settings, self._room = connection, settings, room
-        self._loop, self._held = asyncio.get_running_loop(), 0
+        self._loop, self._held = loop, 0
         self.has_spoken = False
         self._since, self._seconds = self._loop.time(), settings.timeout  # to send, or to read
         self._timer: asyncio.Timeout | None = None
@@ -64,7 +70,7 @@ class Client:
     async def request(self) -> Request | None:
         """None if it hangs up without a word, as a health check does."""
         start = b""
-        while not (found := read_head(start)):
+        while not (start and (found := read_head(start))):
             if len(start) > _LONGEST_HEAD:
                 raise RefusalError(Exit.PROTOCOL, "the headers are too long")
             if not (chunk := await self._receive()):
@@ -77,7 +83,10 @@ class Client:
             return request
         if request.verb == "TELL" and not self._settings.allow_tell:
             raise RefusalError(Exit.UNAVAILABLE, "TELL needs --allow-tell")
-        message = await self._body(start[end:], request.length)
+        message = start[end:]
+        self._hold(len(message))
+        if len(message) != request.length:
+            message = await self._body(message, request.length)
         if request.is_compressed:
             message = await self._inflated(message)
         return request._replace(message=message)
@@ -85,7 +94,6 @@ class Client:
     async def _body(self, start: bytes, length: int | None) -> bytes:
         self._check_size(length or 0)
         chunks, size = [start], len(start)
-        self._hold(size)
         while length is None or size < length:
             if not (chunk := await self._receive()):
                 if length is None:

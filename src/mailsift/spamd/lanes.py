@@ -26,10 +26,6 @@ class _Job(NamedTuple):
     request: Request
     reply: asyncio.Future[bytes]
 
-    def refuse(self, code: Exit, text: str) -> None:
-        if not self.reply.done():
-            self.reply.set_exception(RefusalError(code, text))
-
 
 class _Lane:
     """What fails here goes to the `fallback`. Without one, workers start only when needed."""
@@ -85,13 +81,14 @@ class _Lane:
         for job in batch:
             if self._fallback:
                 self._fallback.jobs.put_nowait(job)
-            else:
-                job.refuse(code, text)
+            elif not job.reply.done():
+                job.reply.set_exception(RefusalError(code, text))
 
 
 class Lanes:
     def __init__(self, settings: Settings, log: Log) -> None:
-        self._settings = settings
+        self._settings, self._loop = settings, asyncio.get_running_loop()
+        self._deadlines: dict[asyncio.Future[bytes], float] = {}
         self._slow = _Lane(settings, log, settings.timeout)
         self._quick = _Lane(settings, log, _QUICK_SECONDS, fallback=self._slow)
         self._learning = _Lane(settings, log, _LEARNING_SECONDS)
@@ -99,23 +96,32 @@ class Lanes:
     def start(self, group: asyncio.TaskGroup) -> list[asyncio.Task[None]]:
         workers = self._settings.workers
         lanes = [*[self._quick] * workers, *[self._slow] * max(workers // 2, 2), self._learning]
-        return [group.create_task(lane.keep_a_worker()) for lane in lanes]
+        chores = [*(lane.keep_a_worker() for lane in lanes), self._end_long_waits()]
+        return list(map(group.create_task, chores))
+
+    async def _end_long_waits(self) -> None:
+        """Which costs less than a timer for each request."""
+        while True:
+            await asyncio.sleep(_IDLE_SECONDS)
+            now = self._loop.time()
+            for reply, deadline in self._deadlines.items():
+                if deadline <= now and not reply.done():
+                    reply.set_exception(TimeoutError())
 
     async def until_ready(self) -> None:
         for _ in range(self._settings.workers):
             await self._quick.started.acquire()
 
     async def answer(self, request: Request) -> bytes:
-        loop = asyncio.get_running_loop()
-        job = _Job(request, loop.create_future())
+        job = _Job(request, self._loop.create_future())
         if request.verb == "TELL":
             lane, seconds = self._learning, float(_LEARNING_SECONDS)
         else:
             lane = self._slow if len(request.message) > LARGE_BYTES else self._quick
             seconds = _QUICK_SECONDS + self._settings.timeout
         lane.jobs.put_nowait(job)
-        timer = loop.call_later(seconds, job.refuse, Exit.TIMEOUT, "it took too long")
+        self._deadlines[job.reply] = self._loop.time() + seconds
         try:
             return await job.reply
         finally:
-            timer.cancel()
+            del self._deadlines[job.reply]

@@ -50,19 +50,18 @@ class Request(NamedTuple):
 
 def read_head(start: bytes) -> tuple[Request, int] | None:
     """The request and where its message starts, or None if more must come first."""
-    line, has_ended, _ = start.partition(b"\n")
-    if not has_ended:
+    if (line_end := start.find(b"\n")) < 0:
         return None
-    if not (first := _FIRST_LINE.fullmatch(line)):
+    if not (first := _FIRST_LINE.fullmatch(start, 0, line_end)):
         raise RefusalError(Exit.PROTOCOL, "this is no spamd request")
     verb, version = first[1].decode(), float(first[2])
     if version < (1.5 if verb in ("PING", "SKIP") else 1.1):  # which had no headers yet
-        return Request(verb, version), len(line) + 1
+        return Request(verb, version), line_end + 1
     if not (end := _HEAD_END.search(start)):
         return None
     headers = {}
-    for header in start[: end.start()].split(b"\n")[1:]:
-        name, colon, value = header.decode(errors="replace").partition(":")
+    for header in start[: end.start()].decode(errors="replace").split("\n")[1:]:
+        name, colon, value = header.partition(":")
         if not colon:
             raise RefusalError(Exit.PROTOCOL, "a header has no colon")
         headers[name.lower()] = value.strip()

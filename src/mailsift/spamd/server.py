@@ -21,7 +21,11 @@ def serve(listeners: list[socket.socket], settings: Settings, log: Log) -> None:
     for listener in listeners:
         listener.setblocking(False)
     with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:  # on Windows too
-        runner.run(_Server(listeners, settings, log).run())
+        runner.run(_run(listeners, settings, log))
+
+
+async def _run(listeners: list[socket.socket], settings: Settings, log: Log) -> None:
+    await _Server(listeners, settings, log).run()
 
 
 class _Server:
@@ -29,13 +33,13 @@ class _Server:
         self._listeners, self._settings, self._log = listeners, settings, log
         self._lanes, self._room = Lanes(settings, log), Room(settings)
         self._most_clients = most_connections(settings.workers)
-        self._is_stopping = False
+        self._loop, self._is_stopping = asyncio.get_running_loop(), False
         self._talks: dict[Client, asyncio.Task[None]] = {}  # oldest first
 
     async def run(self) -> None:
-        loop, stop = asyncio.get_running_loop(), asyncio.Event()
+        stop = asyncio.Event()
         for number in STOP_SIGNALS:
-            signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
+            signal.signal(number, lambda *_: self._loop.call_soon_threadsafe(stop.set))
         for number in RELOAD_SIGNALS:
             signal.signal(number, signal.SIG_IGN)
         async with asyncio.TaskGroup() as group:
@@ -56,7 +60,7 @@ class _Server:
 
     def _listen(self, listener: socket.socket) -> None:
         if not self._is_stopping:
-            asyncio.get_running_loop().add_reader(listener, self._accept, listener)
+            self._loop.add_reader(listener, self._accept, listener)
 
     def _accept(self, listener: socket.socket) -> None:
         try:
@@ -71,19 +75,19 @@ class _Server:
             slow = (client for client in self._talks if client.keeps_us_waiting)
             for client in islice(slow, 1 + self._most_clients // 20):
                 client.hurry()
-        asyncio.get_running_loop().remove_reader(listener)
-        asyncio.get_running_loop().call_later(_PAUSE_SECONDS, self._listen, listener)
+        self._loop.remove_reader(listener)
+        self._loop.call_later(_PAUSE_SECONDS, self._listen, listener)
 
     def _take(self, listener: socket.socket) -> None:
         connection, _ = listener.accept()
         connection.setblocking(False)
-        client = Client(connection, self._settings, self._room)
-        self._talks[client] = asyncio.create_task(self._talk(client))
+        client = Client(connection, self._loop, self._settings, self._room)
+        self._talks[client] = self._loop.create_task(self._talk(client))
 
     async def _finish(self) -> None:
         self._is_stopping = True
         for listener in self._listeners:
-            asyncio.get_running_loop().remove_reader(listener)
+            self._loop.remove_reader(listener)
             with listener, suppress(OSError):
                 while True:  # these have connected, and so would not try another host
                     self._take(listener)
