@@ -56,7 +56,6 @@ def load(port: int, requests: list[bytes]) -> list[bytes]:
 
 
 def is_verdict(reply: bytes) -> bool:
-
     return bool(re.match(rb"SPAMD/1.1 0 |HTTP/1.. 200", reply)) and b"NOT_JUDGED" not in reply
 
 

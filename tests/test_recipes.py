@@ -164,11 +164,12 @@ def test_postfix_with_spamass_milter(program, root, site, labels, box):
         ),
         postfix(program, root, recipe("postfix-milter-main.cf", port)) as send,
     ):
-        send(spam(500, subject="offer"))
+        send(spam(500, subject="offer", x_mailsift_verdict="ham"))
         send(good(500, subject="minutes", x_spam_flag="YES"))
         found = delivered(root / "Maildir", 2)
     assert (found["offer"]["X-Spam-Flag"], found["minutes"]["X-Spam-Flag"]) == ("YES", None)
     assert found["minutes"]["X-Spam-Status"].startswith("No, score=-")
+    assert found["offer"].get_all("X-Mailsift-Verdict") == ["ham"]  # as the docs warn
     box.add(found["offer"].as_bytes(), ".Junk")
     assert labels(box) == {"none": 1}
 

@@ -52,7 +52,6 @@ def serve(
     host: tuple[str, ...],
     port: int | None,
     socket: Path | None,
-    read_only: bool,
     workers: int | None,
     as_json: bool,
     home: str | None,
@@ -70,14 +69,14 @@ def serve(
 
     if socket and (host or port is not None):
         raise UsageError("--socket cannot be given with --host or --port")
-    if read_only and how["allow_tell"]:
+    if how["read_only"] and how["allow_tell"]:
         raise UsageError("--read-only and --allow-tell cannot be given together")
     settings = Settings(
         locate_home(home), workers=workers or _cores(), keeps_records=as_json, **how
     )
     terminal = Terminal()
     terminal.become_log()
-    _prepare(settings.home, read_only, terminal)
+    _prepare(settings.home, settings.read_only, terminal)
     with (
         listening.on_path(socket)
         if socket

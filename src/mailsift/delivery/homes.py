@@ -2,7 +2,6 @@
 
 import os
 import re
-from collections.abc import Callable
 from pathlib import Path
 
 from mailsift.delivery.knowledge import Knowledge
@@ -28,8 +27,8 @@ def home_of_user(homes: Path, user: str) -> Path | None:
 
 
 class OpenHomes:
-    def __init__(self, read: Callable[[Path], Knowledge]) -> None:
-        self._read = read
+    def __init__(self, *, is_copy: bool = False) -> None:
+        self._is_copy = is_copy
         self._open: dict[Path, tuple[_Listing, Knowledge]] = {}  # the last used comes last
 
     def knowledge(self, home: Path) -> Knowledge | None:
@@ -38,7 +37,7 @@ class OpenHomes:
         if last and listing == last[0]:
             found = last[1]
         elif listing or os.path.exists(home / LEDGER_FILE) or not _is_open_to_us(home):
-            found = self._read(home)
+            found = Knowledge.of(home, is_copy=self._is_copy)
         else:
             return None
         self._open[home] = listing, found

@@ -57,17 +57,11 @@ class Knowledge(NamedTuple):
     spam: SpamKnowledge | None  # a user's home may hold no more than a list of allowed senders
 
     @classmethod
-    def of(cls, home: Path) -> Self:
-        return cls._with(newest_state(home, DEFAULT_SPAM_METHOD), home)
-
-    @classmethod
-    def in_memory(cls, home: Path) -> Self:
-        """Not mapped, so that it outlasts a `cp` over its file."""
-        return cls._with(deepcopy(newest_state(home, DEFAULT_SPAM_METHOD)), home)
-
-    @classmethod
-    def _with(cls, spam: State | None, home: Path) -> Self:
+    def of(cls, home: Path, *, is_copy: bool = False) -> Self:
         """Without the names there is no verdict, since nothing would protect the user's people."""
+        spam = newest_state(home, DEFAULT_SPAM_METHOD)
+        if is_copy:  # the next `cp` writes over the file, which a mapping would not survive
+            spam = deepcopy(spam)
         if (names := newest_state(home, NAMES)) is None:
             raise no_model(home)
         return cls(NameDigests(names), SpamKnowledge(spam) if spam else None)

@@ -18,12 +18,12 @@ from mailsift.reporting import Reporter
 
 class Site:
     def __init__(
-        self, home: Path, homes: Path | None, most_points: float, reporter: Reporter
+        self, home: Path, homes: Path | None, most_points: float, reporter: Reporter, is_copy: bool
     ) -> None:
         self._home, self._homes, self._most_points = home, homes, most_points
         self._reporter = reporter
         # Apart, so that many users never push the site's model out.
-        self._site, self._users = OpenHomes(Knowledge.in_memory), OpenHomes(Knowledge.of)
+        self._site, self._users = OpenHomes(is_copy=is_copy), OpenHomes()
         self._last: Knowledge | None = None
 
     def knowledge(self) -> Knowledge | None:

@@ -24,7 +24,9 @@ class _Quiet(Reporter):
 class Answerer(Reporter):
     def __init__(self, settings: Settings) -> None:
         self._settings, self._answers = settings, Answers([], [], [])
-        self._site = Site(settings.home, settings.homes, settings.max_score, self)
+        self._site = Site(
+            settings.home, settings.homes, settings.max_score, self, settings.read_only
+        )
 
     def notice(self, text: str) -> None:
         self._answers.notices.append(text)

@@ -8,6 +8,7 @@ class Settings(NamedTuple):
     home: Path
     homes: Path | None
     allow_tell: bool
+    read_only: bool
     max_score: float
     max_size: int  # of a message, in bytes
     timeout: float  # seconds for each of receiving, judging and replying
