@@ -138,13 +138,15 @@ def test_exim_from_smtp_to_mailbox(program, root, site, labels, box):
         main = recipe("exim-main.conf", {"783": server.port})
         with exim(program, root, main, recipe("exim-data-acl.conf", {})) as send:
             send(spam(500, subject="offer"))
-            send(good(500, subject="minutes", x_spam_flag="YES"))
+            forged = {"x_spam_flag": "YES", "x_spam_status": "Yes", "x_spam_level": "*****"}
+            send(good(500, subject="minutes", x_mailsift_priority="important", **forged))
             server.process.terminate()
             server.process.wait()
             send(spam(501, subject="while it is away"))
     found = delivered(root / "Maildir", 3)
     flags = {subject: message["X-Spam-Flag"] for subject, message in found.items()}
     assert flags == {"offer": "YES", "minutes": None, "while it is away": None}
+    assert {"X-Spam-Status", "X-Spam-Level", "X-Mailsift-Priority"}.isdisjoint(found["minutes"])
     assert float(found["minutes"]["X-Spam-Score"]) < 0
     assert 5 <= float(found["offer"]["X-Spam-Score"]) < 10
     box.add(found["offer"].as_bytes(), ".Junk")
@@ -162,11 +164,12 @@ def test_postfix_with_spamass_milter(program, root, site, labels, box):
         ),
         postfix(program, root, recipe("postfix-milter-main.cf", port)) as send,
     ):
-        send(spam(500, subject="offer"))
+        send(spam(500, subject="offer", x_mailsift_verdict="ham"))
         send(good(500, subject="minutes", x_spam_flag="YES"))
         found = delivered(root / "Maildir", 2)
     assert (found["offer"]["X-Spam-Flag"], found["minutes"]["X-Spam-Flag"]) == ("YES", None)
     assert found["minutes"]["X-Spam-Status"].startswith("No, score=-")
+    assert found["offer"].get_all("X-Mailsift-Verdict") == ["ham"]  # as the docs warn
     box.add(found["offer"].as_bytes(), ".Junk")
     assert labels(box) == {"none": 1}
 

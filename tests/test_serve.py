@@ -20,7 +20,7 @@ import pytest
 from imapserver import eventually
 from mailmaker import good, mail, spam
 from spamdserver import Reply, Spamd, read_all, request
-from stamps import FRIEND, mixed, points_of, verdict_of
+from stamps import FRIEND, mixed, points_of, unstamped, verdict_of
 
 from mailsift import Sifter
 
@@ -61,6 +61,13 @@ def test_spamc_for_every_verb_that_judges(spamc, server, site):
     crlf = LARGE.replace(b"\n", b"\r\n")
     for options in ([], ["--headers"]):
         assert spamc(port, "-x", "-s", "999999", *options, raw=crlf) == Sifter(site).filter(crlf)
+
+
+@pytest.mark.parametrize("gap", [b"\n\r\n", b"\r\n\n", b"\nX-Spam-Flag: NO\r\n\r\n"])
+@pytest.mark.parametrize("start", [b"", b"\n\n"])
+def test_spamc_loses_nothing_when_it_joins_our_header_to_its_body(spamc, server, start, gap):
+    raw = start + b"Subject: Minutes" + gap + b"The first paragraph.\n\nThe second.\n"
+    assert unstamped(spamc(server.port, "-x", "--headers", raw=raw)) == unstamped(raw)
 
 
 def test_spamc_teaches_and_the_new_model_is_used_at_once(spamc, trained, sifter):
@@ -206,6 +213,16 @@ def test_a_thousand_idle_connections_keep_nobody_waiting(site, files):
         assert Reply.of(read_all(idle[0])).code == (79 if files else 0)
 
 
+def test_clients_that_do_not_read_cannot_fill_the_server(site):
+    limit = "import mailsift.spamd.listening as l; l._MOST_CONNECTIONS = 2"
+    data = request("PROCESS", SPAM + b"lottery prize\n" * 1_000_000)
+    with Spamd(site, "--timeout", "600", prelude=limit) as server, ExitStack() as stack:
+        for _ in range(2):
+            stack.enter_context(client := server.connect()).sendall(data)
+            client.recv(1)
+        assert server.ask("CHECK", SPAM).is_spam
+
+
 def test_workers_that_die_or_hang_are_replaced_and_no_request_is_lost(site):
     with Spamd(site) as server:
         for worker in (hanging := server.workers()):
@@ -331,6 +348,18 @@ def test_spamc_fails_over_between_two_hosts_that_have_only_a_copied_model(spamc,
             second.process.wait()
             assert spamc(*hosts) == SPAM
     assert sorted(tmp_path.rglob("*")) == before
+
+
+def test_a_copy_that_writes_over_the_model_in_use_does_no_harm(site, tmp_path):
+    copy = shutil.copytree(site / "models", tmp_path / "copy" / "models")
+    (model,) = copy.glob("fusion.*")
+    with Spamd(copy.parent, "--read-only") as server:
+        model.write_bytes(model.read_bytes()[:1000])
+        assert server.ask("CHECK", SPAM).is_spam
+        shutil.rmtree(copy)
+        assert server.ask("CHECK", SPAM).is_spam
+        eventually(lambda: "The last model stays in use" in server.log)
+        assert "died" not in server.log
 
 
 def test_a_model_that_is_half_copied_is_not_used_until_it_is_whole(trained, sifter, tmp_path):

@@ -53,10 +53,10 @@ class _Lane:
                             self.jobs.put_nowait(batch.pop())
             except TimeoutError:
                 self._log.notice("A worker took too long, and is replaced.")
-                self._give_up(batch, RefusalError(Exit.TIMEOUT, "it took too long"))
+                self._give_up(batch, Exit.TIMEOUT, "it took too long")
             except (EOFError, OSError):
                 self._log.notice("A worker has died, and is replaced.")
-                self._give_up(batch, RefusalError(Exit.TEMPFAIL, "the worker has died"))
+                self._give_up(batch, Exit.TEMPFAIL, "the worker has died")
             await asyncio.sleep(_PAUSE_SECONDS)
 
     async def _next_batch(self) -> list[_Job]:
@@ -77,17 +77,18 @@ class _Lane:
                 job.reply.set_result(reply)
         self._log.take(answers.notices, answers.records)
 
-    def _give_up(self, batch: list[_Job], refusal: RefusalError) -> None:
+    def _give_up(self, batch: list[_Job], code: Exit, text: str) -> None:
         for job in batch:
             if self._fallback:
                 self._fallback.jobs.put_nowait(job)
             elif not job.reply.done():
-                job.reply.set_exception(refusal)
+                job.reply.set_exception(RefusalError(code, text))
 
 
 class Lanes:
     def __init__(self, settings: Settings, log: Log) -> None:
-        self._settings = settings
+        self._settings, self._loop = settings, asyncio.get_running_loop()
+        self._deadlines: dict[asyncio.Future[bytes], float] = {}
         self._slow = _Lane(settings, log, settings.timeout)
         self._quick = _Lane(settings, log, _QUICK_SECONDS, fallback=self._slow)
         self._learning = _Lane(settings, log, _LEARNING_SECONDS)
@@ -95,19 +96,32 @@ class Lanes:
     def start(self, group: asyncio.TaskGroup) -> list[asyncio.Task[None]]:
         workers = self._settings.workers
         lanes = [*[self._quick] * workers, *[self._slow] * max(workers // 2, 2), self._learning]
-        return [group.create_task(lane.keep_a_worker()) for lane in lanes]
+        chores = [*(lane.keep_a_worker() for lane in lanes), self._end_long_waits()]
+        return list(map(group.create_task, chores))
+
+    async def _end_long_waits(self) -> None:
+        """Which costs less than a timer for each request."""
+        while True:
+            await asyncio.sleep(_IDLE_SECONDS)
+            now = self._loop.time()
+            for reply, deadline in self._deadlines.items():
+                if deadline <= now and not reply.done():
+                    reply.set_exception(TimeoutError())
 
     async def until_ready(self) -> None:
         for _ in range(self._settings.workers):
             await self._quick.started.acquire()
 
     async def answer(self, request: Request) -> bytes:
-        job = _Job(request, asyncio.get_running_loop().create_future())
+        job = _Job(request, self._loop.create_future())
         if request.verb == "TELL":
             lane, seconds = self._learning, float(_LEARNING_SECONDS)
         else:
             lane = self._slow if len(request.message) > LARGE_BYTES else self._quick
             seconds = _QUICK_SECONDS + self._settings.timeout
         lane.jobs.put_nowait(job)
-        async with asyncio.timeout(seconds):
+        self._deadlines[job.reply] = self._loop.time() + seconds
+        try:
             return await job.reply
+        finally:
+            del self._deadlines[job.reply]

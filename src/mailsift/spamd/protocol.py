@@ -5,7 +5,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from mailsift.delivery import codes
-from mailsift.delivery.stamping import header_of, stamped
+from mailsift.delivery.stamping import stamped
 from mailsift.delivery.stamps import REQUIRED_POINTS, Stamp
 
 PONG = b"SPAMD/1.5 0 PONG\r\n"
@@ -15,6 +15,8 @@ _FIRST_LINE = re.compile(
     rb"(CHECK|SYMBOLS|REPORT|REPORT_IFSPAM|PROCESS|HEADERS|TELL|PING|SKIP) SPAMC/(\d\.\d{1,2})\r?"
 )
 _HEAD_END = re.compile(rb"\n\r?\n")
+# Where spamc --headers joins its own copy of the body to our reply. It knows no mixed line ends.
+_BODY_START = re.compile(rb"\n\n|\r\n\r\n")
 _LENGTH = re.compile(r"[0-9]{1,18}")
 _UNJUDGED = Stamp("unsure", 0.0, (codes.NOT_JUDGED,))
 
@@ -48,19 +50,18 @@ class Request(NamedTuple):
 
 def read_head(start: bytes) -> tuple[Request, int] | None:
     """The request and where its message starts, or None if more must come first."""
-    line, has_ended, _ = start.partition(b"\n")
-    if not has_ended:
+    if (line_end := start.find(b"\n")) < 0:
         return None
-    if not (first := _FIRST_LINE.fullmatch(line)):
+    if not (first := _FIRST_LINE.fullmatch(start, 0, line_end)):
         raise RefusalError(Exit.PROTOCOL, "this is no spamd request")
     verb, version = first[1].decode(), float(first[2])
     if version < (1.5 if verb in ("PING", "SKIP") else 1.1):  # which had no headers yet
-        return Request(verb, version), len(line) + 1
+        return Request(verb, version), line_end + 1
     if not (end := _HEAD_END.search(start)):
         return None
     headers = {}
-    for header in start[: end.start()].split(b"\n")[1:]:
-        name, colon, value = header.decode(errors="replace").partition(":")
+    for header in start[: end.start()].decode(errors="replace").split("\n")[1:]:
+        name, colon, value = header.partition(":")
         if not colon:
             raise RefusalError(Exit.PROTOCOL, "a header has no colon")
         headers[name.lower()] = value.strip()
@@ -115,8 +116,9 @@ def judged_reply(request: Request, stamp: Stamp | None) -> bytes:
 
 def _body(request: Request, stamp: Stamp | None) -> bytes:
     if request.verb in ("PROCESS", "HEADERS"):
-        message = stamped(request.message, stamp) if stamp else request.message
-        return message if request.verb == "PROCESS" else header_of(message)
+        body = _BODY_START.search(request.message) if request.verb == "HEADERS" else None
+        message = request.message[: body.end()] if body else request.message
+        return stamped(message, stamp) if stamp else message
     stamp = stamp or _UNJUDGED
     if request.verb == "SYMBOLS":
         return ",".join(stamp.codes).encode() + b"\r\n" * (request.version < 1.3)
