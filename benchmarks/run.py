@@ -23,7 +23,7 @@ from timing import MAILSIFT, Cost, cost_of
 from web import LINK, Visitor
 
 from mailsift import Sifter
-from mailsift.learning.syncing import batches
+from mailsift.batching import batches
 from mailsift.priority.method import PRIORITY_METHODS
 from mailsift.spam.method import SPAM_METHODS
 

@@ -175,7 +175,7 @@ def test_only_the_start_of_a_large_message_is_fetched(sifter, account, user, pro
 
 
 def test_a_sync_takes_the_newest_first_and_resumes(sifter, account, proxy, monkeypatch):
-    monkeypatch.setattr("mailsift.sifter.FIRST_MESSAGES", 20)
+    monkeypatch.setattr("mailsift.learning.syncing.FIRST_MESSAGES", 20)
     proxy.on_command = lambda line: proxy.CUT if len(proxy.sent(BODY)) == 5 else line
     with pytest.raises(TryAgainError):
         sifter.learn("work")

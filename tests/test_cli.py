@@ -137,6 +137,10 @@ def test_a_closed_pipe_ends_quietly(box):
         assert b"pipe" not in run.stderr.read().lower()
 
 
+def test_the_list_of_commands_cuts_no_summary_short(cli):
+    assert "...\n" not in cli("--help").stdout.partition("Commands:")[2]
+
+
 def test_the_readme_shows_the_demos_real_output(cli, home):
     done = cli("demo")
     assert f"$ mailsift demo\n{done.stdout}```" in (ROOT / "README.md").read_text("utf-8")

@@ -337,7 +337,7 @@ def test_mail_that_has_left_junk_by_any_route_at_any_speed_stays(sifter, account
 
 
 def test_a_correspondent_is_known_before_anything_moves(sifter, account, user, proxy, monkeypatch):
-    monkeypatch.setattr("mailsift.sifter.FIRST_MESSAGES", 1)
+    monkeypatch.setattr("mailsift.learning.syncing.FIRST_MESSAGES", 1)
     user.add(fresh_spam(0, sender="boss@example.org"))
     proxy.on_command = lambda line: "NO [UNAVAILABLE] Later" if b'"Sent"' in line else line
     with pytest.raises(TryAgainError, match="work:Sent cannot be read"):

@@ -5,12 +5,12 @@ from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple, TypeAlias
 
+from mailsift.batching import batches
 from mailsift.learning.fitting import priority_fitted_meanwhile
 from mailsift.learning.image_text import ImageTexts, Mail
 from mailsift.learning.priority_model import PriorityModel
 from mailsift.learning.reading import Batch
 from mailsift.learning.spam_model import SpamModel
-from mailsift.learning.syncing import batches
 from mailsift.learning.trust import Trust, trust_in
 from mailsift.learning.verdicts import Verdict, VerdictRule, label_reason
 from mailsift.mail.message import Message

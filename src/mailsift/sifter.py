@@ -13,7 +13,7 @@ from mailsift.delivery.filtering import filtered
 from mailsift.errors import UsageError
 from mailsift.history.owner import named_addresses
 from mailsift.imap.account import Account
-from mailsift.imap.folder import FIRST_MESSAGES, ImapFolder
+from mailsift.imap.folder import ImapFolder
 from mailsift.judging import Bench
 from mailsift.learning.finding import is_reference, known_id, one_message
 from mailsift.learning.fitting import priority_fitted_meanwhile
@@ -307,7 +307,7 @@ class Sifter:
 
     def _sync(self, sync: Sync, folders: Sequence[Folder]) -> None:
         """A large account's newest mail gives a model first, which other commands can use."""
-        portions = Portions(FIRST_MESSAGES)
+        portions = Portions()
         portions.read_next(sync, folders)
         while portions.is_behind:
             settle(sync.ledger)

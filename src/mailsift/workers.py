@@ -17,6 +17,7 @@ from queue import SimpleQueue
 from typing import TYPE_CHECKING, Any, BinaryIO, Generic, NamedTuple, TypeVar
 
 from mailsift.errors import TryAgainError, UsageError
+from mailsift.process import usable_cores
 
 if TYPE_CHECKING:
     from concurrent.futures import Future
@@ -36,7 +37,7 @@ _AHEAD = 3  # jobs for each worker
 # Ctrl-C is for the parent, which then stops its children.
 _PROGRAM = """
 import signal, sys; signal.signal(signal.SIGINT, signal.SIG_IGN)
-from mailsift.process import tune_process; tune_process()
+from mailsift.process import tune_process, usable_cores; tune_process()
 from {0.__module__} import {0.__name__}; {0.__name__}(*sys.argv[1:])
 """
 
@@ -51,8 +52,7 @@ def worker_count() -> int:
         if not (given.isascii() and given.isdigit() and int(given)):
             raise UsageError(f"{_COUNT_VARIABLE} is {given!r}, and not a number of processes")
         return int(given)
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(cores or 1, _MOST_WORKERS)
+    return min(usable_cores(), _MOST_WORKERS)
 
 
 def start_child(

@@ -58,7 +58,7 @@ def _refuse(mistake: str, _: bytes) -> bytes:
 @max_score
 @options.home
 def filter_(home: str | None, **how: Any) -> None:
-    """Copy a message from standard input to standard output, with its verdict in its header.
+    """Add a verdict to the header of a message in a pipe.
 
     Whatever goes wrong, the message goes out as it came.
 

@@ -35,7 +35,7 @@ def review(
     but: tuple[str, ...],
     as_json: bool,
 ) -> None:
-    """Settle the mail whose folder the filter disputes, a group at a time.
+    """Settle the mail that seems misfiled, a group at a time.
 
     In a terminal, one key settles a group. Otherwise the groups are listed. No mail is moved.
 

@@ -1,4 +1,3 @@
-import os
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +9,7 @@ from mailsift.cli.terminal import Terminal
 from mailsift.cli.text import json_line
 from mailsift.errors import MailsiftError, UsageError
 from mailsift.mail.limits import MESSAGE_BYTES
+from mailsift.process import usable_cores
 from mailsift.store.home import LEDGER_FILE, locate_home
 
 _PORT = 783
@@ -57,7 +57,7 @@ def serve(
     home: str | None,
     **how: Any,
 ) -> None:
-    """Answer spamc, Exim and milters in place of SpamAssassin's spamd, until stopped.
+    """Answer spamc, Exim and milters in place of spamd.
 
     \b
     Example:
@@ -71,9 +71,8 @@ def serve(
         raise UsageError("--socket cannot be given with --host or --port")
     if how["read_only"] and how["allow_tell"]:
         raise UsageError("--read-only and --allow-tell cannot be given together")
-    settings = Settings(
-        locate_home(home), workers=workers or _cores(), keeps_records=as_json, **how
-    )
+    workers = workers or max(usable_cores(), 2)  # so that one slow message stalls no other
+    settings = Settings(locate_home(home), workers=workers, keeps_records=as_json, **how)
     terminal = Terminal()
     terminal.become_log()
     _prepare(settings.home, settings.read_only, terminal)
@@ -83,12 +82,6 @@ def serve(
         else listening.on_port(host, _PORT if port is None else port)
     ) as listeners:
         server.serve(listeners, settings, Log(terminal, lambda r: click.echo(json_line(r))))
-
-
-def _cores() -> int:
-    """At least two workers, so that one slow message does not stall the rest."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return max(cores or 0, 2)
 
 
 def _prepare(home: Path, read_only: bool, terminal: Terminal) -> None:

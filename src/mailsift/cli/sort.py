@@ -26,7 +26,7 @@ CANNOT_MARK = "This mailbox keeps no keywords, so important mail was not marked;
 @options.as_json
 @options.with_sifter
 def sort(sifter: "Sifter", terminal: Terminal, mailbox: str, as_json: bool, **how: bool) -> None:
-    """Plan to move spam to Junk and mark important mail; with --apply, do it.
+    """Move spam to Junk and mark important mail, with --apply.
 
     MAILBOX is an account or a Maildir. `mailsift undo` takes a run back.
 

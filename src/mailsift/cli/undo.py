@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 def undo(
     sifter: "Sifter", terminal: Terminal, run: int | None, only_list: bool, as_json: bool
 ) -> None:
-    """Take back the last run of `sort` or `watch`, or the RUN with that number.
+    """Take back the last run of moves and marks, or run RUN.
 
     A correction on the page that moved mail is a run too, and its label goes with it. One that
     moved mail out of Junk is taken back only by its number.

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 def watch(
     sifter: "Sifter", terminal: Terminal, sources: tuple[str, ...], as_json: bool, **how: bool
 ) -> None:
-    """Sort mail as it arrives, and learn from your moves, until stopped.
+    """Sort mail as it arrives, and learn from your moves.
 
     \b
     Example:

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from contextlib import closing
 from itertools import islice
 
+from mailsift.batching import batches
 from mailsift.desk.board import Board
 from mailsift.desk.views import Found, Moved, Original, Reading, UnknownMessageError
-from mailsift.learning.syncing import batches
 from mailsift.results import Result
 from mailsift.sources.folder import Flags
 from mailsift.sources.roles import Role

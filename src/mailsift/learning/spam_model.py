@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from mailsift.arrays import Floats, Mask, State, log_odds, sigmoid
+from mailsift.batching import batches
 from mailsift.history.order import in_order_of_arrival
 from mailsift.learning.models import kept
 from mailsift.learning.rows import ids_of, rows_of
 from mailsift.learning.spam_scores import SpamScores
-from mailsift.learning.syncing import batches
 from mailsift.reporting import Reporter
 from mailsift.spam.lessons import Lessons
 from mailsift.spam.method import OnlineMethod, Study, spam_method

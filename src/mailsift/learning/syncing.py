@@ -6,9 +6,9 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import islice
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
+from mailsift.batching import batches
 from mailsift.imap.folder import FIRST_MESSAGES, ImapCopy, ImapFolder, Memory
 from mailsift.learning.reading import Read, Reader
 from mailsift.mail.message import Envelope, Message
@@ -22,9 +22,6 @@ from mailsift.store.ledger import Ledger
 from mailsift.store.messages import Packed
 from mailsift.store.places import CopyRecord, FolderRecord
 
-T = TypeVar("T")
-
-_BATCH = 500
 _GROWTH = 4
 # Unread mail that moves this soon after it arrives was moved by a filter, not by the user.
 _FILTER_SECONDS = 60
@@ -42,12 +39,6 @@ def _has_vanished(copy: CopyRecord, folder: FolderRecord) -> bool:
     return not os.path.exists(copy.location) and (
         folder.path == Pipe.path or os.path.isdir(folder.path)
     )
-
-
-def batches(items: Iterable[T], size: int = _BATCH) -> Iterator[list[T]]:
-    remaining = iter(items)
-    while batch := list(islice(remaining, size)):
-        yield batch
 
 
 def take_named_role(folder: Folder, record: FolderRecord | None) -> None:
@@ -221,15 +212,15 @@ class Sync:
 class Portions:
     """A large account is read in growing portions, so that its newest mail gives a model soon."""
 
-    def __init__(self, first: int = FIRST_MESSAGES) -> None:
-        self._first = self._next = first
+    def __init__(self) -> None:
+        self._next = FIRST_MESSAGES
         self.is_behind = False  # so that more mail is left to read
 
     def read_next(self, sync: Sync, folders: Iterable[Folder]) -> None:
         sync.most_new, sync.is_behind = self._next, False
         sync.folders(folders)
         self.is_behind = sync.is_behind
-        self._next = self._next * _GROWTH if self.is_behind else self._first
+        self._next = self._next * _GROWTH if self.is_behind else FIRST_MESSAGES
 
 
 def _packed(read: list[Read]) -> list[Packed]:

@@ -4,9 +4,10 @@ from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from typing import Any
 
+from mailsift.batching import batches
 from mailsift.errors import UsageError
 from mailsift.learning.labelling import is_our_junking
-from mailsift.learning.syncing import Sync, batches
+from mailsift.learning.syncing import Sync
 from mailsift.mail.message import Message
 from mailsift.sources.folder import Folder
 from mailsift.sources.mbox import Pipe

@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
+from mailsift.batching import batches
 from mailsift.errors import MailsiftError, SourceError, TryAgainError
 from mailsift.learning.reading import Reader
-from mailsift.learning.syncing import Sync, batches
+from mailsift.learning.syncing import Sync
 from mailsift.live.mailbox import Arrived, Copying, LiveMailbox, Mark
 from mailsift.live.words import MOVES, keep_word, word_of
 from mailsift.reporting import Reporter

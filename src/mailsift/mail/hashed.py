@@ -5,13 +5,13 @@ from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import islice
 from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mailsift.arrays import Floats, Indices
+from mailsift.batching import batches
 from mailsift.mail.letters import Codes
 from mailsift.mail.tokens import Terms, Tokens
 
@@ -61,10 +61,7 @@ class HashedRows:
 
     @classmethod
     def of(cls, rows: Iterable[Sequence[Passage]]) -> Self:
-        remaining = iter(rows)
-        return cls.joined(
-            map(cls._of_few, iter(lambda: list(islice(remaining, _ROWS_AT_ONCE)), []))
-        )
+        return cls.joined(map(cls._of_few, batches(rows, _ROWS_AT_ONCE)))
 
     @classmethod
     def _of_few(cls, rows: Sequence[Sequence[Passage]]) -> Self:
@@ -129,6 +126,7 @@ class Spelling:
         runs = np.stack([firsts, firsts + lengths - 1])[:, firsts + lengths <= len(heat)]
         runs = runs[:, self._tokens.are_phrases(*runs)]
         warmths = (sums[runs[1] + 1] - sums[runs[0]]) / (runs[1] + 1 - runs[0]) ** 0.5
+        warmths = warmths.round(6)  # so that a tie is one on every machine
         taken, found = np.zeros(len(heat), bool), list[str]()
         for run in np.lexsort([runs[1], runs[0], warmths])[::-1]:
             warmth, (first, last) = warmths[run], runs[:, run].tolist()

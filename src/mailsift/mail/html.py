@@ -15,12 +15,17 @@ _LONGEST_LINK_TEXT = 10_000
 _HUGE_TAG = re.compile(r"<([a-z]\w{0,20}+)[^<>]{8000,}+>", re.IGNORECASE)
 # The parser reopens every unclosed one of these in each later block. It leaves a span alone.
 _FORMATTING = r"(?ai:b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)(?=[\s/>])"
-_FORMATTING_START, _FORMATTING_END = re.compile(f"<{_FORMATTING}"), re.compile(f"</{_FORMATTING}")
+FORMATTING_START, _FORMATTING_END = re.compile(f"<{_FORMATTING}"), re.compile(f"</{_FORMATTING}")
 _BLOCK_EDGE = re.compile(
     r"<(?=/?(?:p|div|br|hr|tr|td|th|li|dt|dd|h[1-6]|table|ul|ol|blockquote|pre|center|section"
     r"|article|header|footer|address|option)[\s/>])",
     re.IGNORECASE | re.ASCII,
 )
+
+
+def with_spans(html: str) -> str:
+    """In place of the formatting tags."""
+    return _FORMATTING_END.sub("</span", FORMATTING_START.sub("<span", html))
 
 
 def read_html(html: str) -> tuple[str, list[tuple[str, str]], int]:
@@ -31,7 +36,7 @@ def read_html(html: str) -> tuple[str, list[tuple[str, str]], int]:
         if html.count("<") > _MAX_TAGS:
             html = html[: next(islice(_TAG_START.finditer(html), _MAX_TAGS, None)).start()]
         html = _HUGE_TAG.sub(r"<\1>", html)
-    html = _FORMATTING_END.sub("</span", _FORMATTING_START.sub("<span", html))
+    html = with_spans(html)
     # Only blocks break the text: an inline tag may stand inside a word.
     tree = LexborHTMLParser(_BLOCK_EDGE.sub("\n<", html.replace("\n", " ").replace("\r", " ")))
     hidden = remove_hidden_text(tree)

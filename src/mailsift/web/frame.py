@@ -10,7 +10,7 @@ from markupsafe import Markup
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from mailsift.mail.display import Attachment, Display
-from mailsift.mail.html import _FORMATTING_END, _FORMATTING_START
+from mailsift.mail.html import FORMATTING_START, with_spans
 from mailsift.web.marking import Marker, destination, signpost
 
 # Links open in a tab of their own. There is no script, no form, and no origin.
@@ -95,8 +95,8 @@ class _Cleaner:
 
     def clean(self, html: str) -> str:
         html = _DATA_IMAGE.sub(self._set_aside, html)
-        if len(_FORMATTING_START.findall(html)) * html.count("<") > _MOST_REOPENED:
-            html = _FORMATTING_END.sub("</span", _FORMATTING_START.sub("<span", html))
+        if len(FORMATTING_START.findall(html)) * html.count("<") > _MOST_REOPENED:
+            html = with_spans(html)
         return nh3.clean(
             html,
             tags=_TAGS,
