@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -20,7 +21,8 @@ class Cost(NamedTuple):
     megabytes: float  # the peak of its largest process
 
     def __str__(self) -> str:
-        return f"{self.seconds:.2f} s ({self.processor:.2f}), {self.megabytes:.0f} MB"
+        digits = 2 if self.seconds < 10 else 0
+        return f"{self.seconds:.{digits}f} s ({self.processor:.{digits}f}), {self.megabytes:.0f} MB"
 
 
 def cost_of(
@@ -31,19 +33,42 @@ def cost_of(
 ) -> Cost:
     """A server is stopped once `drive` has returned."""
     output = subprocess.PIPE if drive else subprocess.DEVNULL
-    with open(stdin or os.devnull, "rb") as given:
-        started = time.perf_counter()
-        process = subprocess.Popen(
-            command, env={**os.environ, **environment}, stdin=given, stdout=output, stderr=output
-        )
-    if drive:
-        try:
-            drive(process)
-        finally:
-            os.kill(process.pid, signal.SIGTERM)
-    _, status, usage = os.wait4(process.pid, 0)
-    seconds, process.returncode = time.perf_counter() - started, os.waitstatus_to_exitcode(status)
+    with open(stdin or os.devnull, "rb") as given, tempfile.NamedTemporaryFile("r") as report:
+        # A child's peak memory starts at its parent's, so a small process stands between.
+        with subprocess.Popen(
+            [sys.executable, __file__, report.name, *command],
+            env={**os.environ, **environment},
+            stdin=given,
+            stdout=output,
+            stderr=output,
+        ) as process:
+            if drive:
+                try:
+                    drive(process)
+                finally:
+                    process.terminate()
+                    process.communicate()
+        status, *cost = map(float, report.read().split())
     # bogofilter's status is the last verdict.
-    if process.returncode not in ((0, 1, 2) if command[0] == "bogofilter" else (0,)):
+    if status not in ((0, 1, 2) if command[0] == "bogofilter" else (0,)):
         sys.exit(f"failed: {' '.join(map(str, command))}")
-    return Cost(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / _MAXRSS_PER_MB)
+    return Cost(*cost)
+
+
+def _measure(report: str, *command: str) -> None:
+    started = time.perf_counter()
+    child = os.posix_spawnp(command[0], command, os.environ)
+    signal.signal(signal.SIGTERM, lambda number, _: os.kill(child, number))
+    _, status, usage = os.wait4(child, 0)
+    seconds, processor = time.perf_counter() - started, usage.ru_utime + usage.ru_stime
+    figures = (
+        os.waitstatus_to_exitcode(status),
+        seconds,
+        processor,
+        usage.ru_maxrss / _MAXRSS_PER_MB,
+    )
+    Path(report).write_text(" ".join(map(str, figures)))
+
+
+if __name__ == "__main__":
+    _measure(*sys.argv[1:])

@@ -18,7 +18,7 @@ def test_an_old_home_opens_whole(sifter, home, version, has_models):
     shutil.unpack_archive(Path(__file__).with_name("homes") / f"format-{version}.zip", home)
     if not has_models:
         shutil.rmtree(home / "models")
-    assert sifter.learn(mail("New", day=800)).new == 1
+    assert sifter.learn(mail("New")).new == 1
 
     status = sifter.status()
     assert {name: n for name, n in status.labels.items() if n} == LABELS | {"kept": 93, "none": 8}
