@@ -152,6 +152,10 @@ class Sync:
                     wanted.remove(id)
                     yield id, raw
 
+    def packed(self, copies: Iterable[Copy]) -> Iterator[tuple[list[Copy], list[Packed]]]:
+        """In batches: the copies that are mail, and their messages."""
+        return self.reader.in_batches(copies, _packed, self.ledger.crew)
+
     def _read(self, folder: Folder, record: FolderRecord) -> None:
         self._unseen[folder.path] = unseen = self.ledger.places.copies(record)
         for batch in self._changes(folder, record, unseen):
@@ -183,14 +187,14 @@ class Sync:
                 else:
                     yield copy
 
-        for copies, packed in self.reader.in_batches(unread(), _packed, self.ledger.crew):
+        for copies, packed in self.packed(unread()):
             yield [_Found(copy, p.id.hex(), p) for copy, p in zip(copies, packed, strict=True)]
         yield from batches(familiar)
 
     def _store(self, folder: FolderRecord, found: _Found) -> None:
         copy, id, packed, is_reclassed = found
         if packed:
-            self.new += self.ledger.messages.add_packed(packed)
+            self.new += self.ledger.messages.add(packed)
         if isinstance(copy, ImapCopy) and copy.alias:
             self.ledger.accounts.add_alias(copy.alias, id)
         if is_reclassed and (standing := self.ledger.messages.standing(id)):

@@ -4,17 +4,15 @@ from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from typing import Any
 
-from mailsift.batching import batches
 from mailsift.errors import UsageError
 from mailsift.learning.labelling import is_our_junking
 from mailsift.learning.syncing import Sync
-from mailsift.mail.message import Message
 from mailsift.sources.folder import Folder
 from mailsift.sources.mbox import Pipe
 from mailsift.sources.roles import Role
 from mailsift.store.labels import Label, Ours
 from mailsift.store.ledger import Ledger
-from mailsift.store.messages import Standing
+from mailsift.store.messages import Packed, Standing
 
 
 class Lesson(StrEnum):
@@ -50,30 +48,31 @@ def teach(
     """
     reached = set[str]()
 
-    def apply(messages: Iterable[Message], is_tracked: bool, is_piped: bool) -> None:
+    def apply(messages: Iterable[Packed], is_tracked: bool, is_piped: bool) -> None:
         with sync.ledger.changing():
             for message in messages:
                 if (moved or is_piped) and _is_echo(sync, message, lesson, moved):
                     continue
                 if _apply(sync, message, lesson, is_tracked):
-                    reached.add(message.id)
+                    reached.add(message.id.hex())
 
-    apply(map(sync.ledger.messages.read, set(ids)), is_tracked=False, is_piped=False)
+    named = (Packed.of(sync.ledger.messages.read(id)) for id in set(ids))
+    apply(named, is_tracked=False, is_piped=False)
     for folder in folders:
         # A folder that is only named here is no part of the mailbox, and gives no label.
         is_known = folder.role is Role.JUNK or sync.ledger.places.folder(folder.path) is not None
         is_tracked = is_known and not isinstance(folder, Pipe)
         if is_tracked and _CHANGES.get(lesson, {}).get("act"):
             sync.folder(folder)
-        for batch in batches(sync.reader.messages([folder])):
-            apply((message for _, message in batch), is_tracked, isinstance(folder, Pipe))
+        for _, batch in sync.packed(sync.reader.copies(folder)):
+            apply(batch, is_tracked, isinstance(folder, Pipe))
     if lesson is Lesson.FORGET:
         with sync.ledger.changing():  # it may have answered or joined any of them
             sync.ledger.backlog.add_all()
     return len(reached)
 
 
-def _is_echo(sync: Sync, message: Message, lesson: Lesson, moved: bool) -> bool:
+def _is_echo(sync: Sync, message: Packed, lesson: Lesson, moved: bool) -> bool:
     """A server's hook fires on our own moves too.
 
     One that does not say that it is a hook still shows it, by coming while our move is under way.
@@ -81,7 +80,7 @@ def _is_echo(sync: Sync, message: Message, lesson: Lesson, moved: bool) -> bool:
     if lesson not in (Lesson.SPAM, Lesson.HAM):
         return False
     sync.new += sync.ledger.messages.add(message)  # which notes our mark
-    standing = sync.ledger.messages.standing(message.id) or Standing()
+    standing = sync.ledger.messages.standing(message.id.hex()) or Standing()
     if lesson is Lesson.HAM:
         is_under_way = standing.junk_copies > 0 and not standing.good_copies
         return bool(standing.ours & Ours.UNDONE) and (moved or is_under_way)
@@ -89,20 +88,20 @@ def _is_echo(sync: Sync, message: Message, lesson: Lesson, moved: bool) -> bool:
     return is_our_junking(standing) and (moved or is_under_way)
 
 
-def _apply(sync: Sync, message: Message, lesson: Lesson, is_tracked: bool) -> bool:
-    messages, places = sync.ledger.messages, sync.ledger.places
+def _apply(sync: Sync, message: Packed, lesson: Lesson, is_tracked: bool) -> bool:
+    id, messages, places = message.id.hex(), sync.ledger.messages, sync.ledger.places
     if lesson is Lesson.FORGET:
-        places.lose_track_of(message.id)
-        messages.forget(message.id)
+        places.lose_track_of(id)
+        messages.forget(id)
         return True
     if lesson is not Lesson.UNLABEL:
         sync.new += messages.add(message)
-    standing = messages.standing(message.id)
+    standing = messages.standing(id)
     if standing is None:
         return False
     if _CHANGES[lesson].get("act") and not is_tracked:
-        places.lose_track_of(message.id)
-    note_lesson(sync.ledger, message.id, standing, lesson)
+        places.lose_track_of(id)
+    note_lesson(sync.ledger, id, standing, lesson)
     return True
 
 

@@ -82,11 +82,8 @@ class Messages:
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
 
-    def add(self, message: Message) -> bool:
+    def add(self, packed: Packed) -> bool:
         """Whether the message was new. One that was forgotten is not added again."""
-        return self.add_packed(Packed.of(message))
-
-    def add_packed(self, packed: Packed) -> bool:
         added = self._database.execute(
             "INSERT OR IGNORE INTO messages (id, arrival, ties)"
             " SELECT ?, ?, ? WHERE ? NOT IN forgotten",
