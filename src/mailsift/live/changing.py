@@ -143,8 +143,11 @@ class Changer:
         if not (changes := self._ledger.journal.under_way(self._mailbox.name)):
             return
         self._look(changes)
-        for batch in _by_route(changes):
-            (self._finish_moves if batch[0].junk else self._finish_marks)(batch)
+        for batch in _by_route(change for change in changes if change.junk):
+            self._finish_moves(batch)
+        # All at once, since each look lists the whole folder.
+        for batch in _by_route((change for change in changes if not change.junk), len(changes)):
+            self._finish_marks(batch)
         self._look(changes)
 
     def _look(self, changes: Sequence[Change]) -> None:
@@ -165,7 +168,8 @@ class Changer:
             }
             if copies:
                 with self._unless_refused(f"{len(copies):,} marks were not changed"):
-                    self._mailbox.mark(batch[0].folder, copies, mark, on=is_doing)
+                    for some in batches(copies.items(), _AT_ONCE):
+                        self._mailbox.mark(batch[0].folder, dict(some), mark, on=is_doing)
                 self._look(batch)  # a file's name holds its flags
         with self._ledger.writing():
             for change in batch:
@@ -246,8 +250,8 @@ def _route(change: Change) -> tuple[str, str]:
     return ends if change.stage is Stage.DOING else (ends[1], ends[0])
 
 
-def _by_route(changes: Iterable[Change]) -> Iterator[list[Change]]:
+def _by_route(changes: Iterable[Change], size: int = _AT_ONCE) -> Iterator[list[Change]]:
     routes: defaultdict[tuple[Stage, str, str | None], list[Change]] = defaultdict(list)
     for change in changes:
         routes[change.stage, change.folder, change.junk].append(change)
-    return (batch for route in routes.values() for batch in batches(route, _AT_ONCE))
+    return (batch for route in routes.values() for batch in batches(route, size))
