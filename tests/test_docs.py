@@ -6,6 +6,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import time
 import zipfile
 from pathlib import Path
 
@@ -133,6 +134,7 @@ class Desktop:
             return "http://" in log or "Listening" in log
 
         sorted_before = self.sifter.status().sorted
+        time.sleep(1 if " watch " in line else 0)  # a success is noted to the second
         until = has_sorted if " watch " in line else is_listening if LISTENS.match(line) else None
         self.run("bash", "-c", f"exec env {self.local(line)}", until=until)
 

@@ -119,7 +119,7 @@ def test_a_folder_of_msg_files(sifter, notices, tmp_path):
 
 def test_without_the_extra_a_pst_says_how_to_get_it(sifter, tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "pypff", None)
-    with pytest.raises(NotMailError, match=r"a\.pst: .*mailsift\[pst\]"):
+    with pytest.raises(NotMailError, match=r"a\.pst: .*\.\[pst\]"):
         sifter.learn(write(tmp_path, {"a.pst": b"!BDN"}) / "a.pst")
 
 
