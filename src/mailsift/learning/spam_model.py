@@ -65,6 +65,7 @@ class _Fitting:
         everything = self._in_order(standings)
         ids = _most_useful(everything, standings)
         features, lessons = self._taken(ids, standings)
+        self._crew.close()  # fitting needs the memory more
         model, study = self._method.study(features, lessons)
         parts = [self._columns(model, ids, features, lessons, study)]
         del features
