@@ -17,3 +17,8 @@ class Reporter:
     def track(self, items: Iterable[T], doing: str, total: int | None = None) -> Iterable[T]:
         """Pass the items through, as the steps of work that may be long."""
         return items
+
+
+class Quiet(Reporter):
+    def notice(self, text: str) -> None:
+        pass

@@ -277,13 +277,13 @@ class Sifter:
         """Back the home up. Returns how many messages it holds."""
         export_home(self.home, Path(file).expanduser())
         with self._ledger() as ledger:
-            return ledger.surveys.counts().labels.total()
+            return ledger.surveys.size()
 
     def import_home(self, file: str | os.PathLike[str]) -> Learnt:
         """Fill a home that has not been used from an export."""
         import_home(self.home, Path(file).expanduser())
         with self._ledger() as ledger:
-            return self._learnt(ledger, ledger.surveys.counts().labels.total(), 0, 0)
+            return self._learnt(ledger, ledger.surveys.size(), 0, 0)
 
     def status(self) -> Status:
         """What is known, how well the filter does on it, and what is lacking."""

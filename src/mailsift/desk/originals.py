@@ -15,16 +15,11 @@ from mailsift.live.mailbox import Mailbox
 from mailsift.live.verbs import open_any
 from mailsift.live.watching import told
 from mailsift.mail.display import display_of
-from mailsift.reporting import Reporter
+from mailsift.reporting import Quiet
 from mailsift.store.ledger import Ledger, open_ledger
 
 # A page, its frame and its attachments ask for the same message in turn.
 _KEPT = 8
-
-
-class _Quiet(Reporter):
-    def notice(self, text: str) -> None:
-        """The keeper says the same."""
 
 
 class Originals:
@@ -50,7 +45,8 @@ class Originals:
 
     @contextmanager
     def _tools(self, given: str) -> Iterator[tuple[Ledger, Mailbox]]:
-        with open_ledger(self._home) as ledger, closing(open_any(given, ledger, _Quiet())) as box:
+        # The keeper gives the same notices.
+        with open_ledger(self._home) as ledger, closing(open_any(given, ledger, Quiet())) as box:
             yield ledger, box
 
     def _fetch(self, id: str, tools: tuple[Ledger, Mailbox]) -> Original:

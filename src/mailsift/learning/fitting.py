@@ -8,7 +8,7 @@ from pathlib import Path
 from mailsift.learning.priority_model import PriorityModel
 from mailsift.reporting import Reporter
 from mailsift.store.ledger import Ledger, open_ledger
-from mailsift.store.models import load_model, newest_model
+from mailsift.store.models import load_newest
 from mailsift.workers import Worker, WorkerError, worker_count
 
 _WORTH_MESSAGES = 2000
@@ -28,7 +28,7 @@ def priority_fitted_meanwhile(ledger: Ledger, method: str | None) -> Iterator[No
 
 
 def _unranked(ledger: Ledger, method: str) -> int:
-    last = (path := newest_model(ledger.home, method)) and load_model(path)
+    last = load_newest(ledger.home, method)
     return ledger.surveys.size() - (len(last["ids"]) if last else 0)
 
 

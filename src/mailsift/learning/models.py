@@ -6,7 +6,7 @@ import numpy as np
 
 from mailsift.arrays import State
 from mailsift.store.ledger import Ledger, Task
-from mailsift.store.models import ModelShelf, load_model, newest_model
+from mailsift.store.models import ModelShelf, load_newest
 
 
 def kept(ledger: Ledger, task: Task, name: str, fit: Callable[[State | None], State]) -> State:
@@ -15,8 +15,7 @@ def kept(ledger: Ledger, task: Task, name: str, fit: Callable[[State | None], St
         shelf = ModelShelf(ledger.home, ledger.revision(task))
         state = shelf.load(name)
         if state is None:
-            earlier = newest_model(ledger.home, name)
-            state = fit(load_model(earlier) if earlier else None)
+            state = fit(load_newest(ledger.home, name))
             state["by_id"] = np.argsort(state["ids"])
             shelf.save(name, state)
     return state

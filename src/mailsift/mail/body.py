@@ -42,8 +42,7 @@ def text_of(part: Part, most: int | None = None) -> tuple[str, str]:
 
 
 def _read_part(part: Part, body: Body) -> None:
-    # A multipart without parts is one whose boundary never came: its content is the text.
-    if not part.children and part.kind.startswith(("text/", "multipart/")):
+    if not part.children and part.is_text:
         _read_text(part, body)
     alternatives, texts_before = part.kind == "multipart/alternative", len(body.texts)
     # A client shows the last alternative, and spam puts innocent words in the others.
@@ -54,7 +53,7 @@ def _read_part(part: Part, body: Body) -> None:
 
 
 def _read_text(part: Part, body: Body) -> None:
-    if part.kind == "text/calendar" or body.bytes_left <= 0 or (body.texts and part.is_attachment):
+    if body.bytes_left <= 0 or (body.texts and part.is_attachment):
         return
     text, codec = text_of(part, body.bytes_left)
     body.bytes_left -= max(len(part.content), _LEAST_COST)

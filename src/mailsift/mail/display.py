@@ -33,8 +33,7 @@ def display_of(raw: bytes) -> Display:
 
 
 def _pieces(part: Part) -> Iterator[Text | Attachment]:
-    is_text = part.kind.startswith(("text/", "multipart/")) and part.kind != "text/calendar"
-    if not is_text or (part.is_attachment and not part.children):
+    if not part.is_text or (part.is_attachment and not part.children):
         name = part.file_name(None) or "message.eml" * (part.kind == "message/rfc822")
         yield Attachment(name, part.kind, part.field("content-id").strip("<> \t\n"), part.decoded())
         if part.is_attachment:

@@ -59,6 +59,11 @@ class Part:
             yield from child.walk()
 
     @property
+    def is_text(self) -> bool:
+        """A multipart without parts is one whose boundary never came: its content is the text."""
+        return self.kind.startswith(("text/", "multipart/")) and self.kind != "text/calendar"
+
+    @property
     def is_attachment(self) -> bool:
         return _with_parameters(self.field("content-disposition"))[0] == "attachment"
 

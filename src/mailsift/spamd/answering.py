@@ -10,15 +10,10 @@ from mailsift.delivery.stamps import Stamp
 from mailsift.errors import NotMailError
 from mailsift.mail.mending import normalised
 from mailsift.mail.message import Message
-from mailsift.reporting import Reporter
+from mailsift.reporting import Quiet, Reporter
 from mailsift.spamd.protocol import Exit, RefusalError, Request, judged_reply, told_reply
 from mailsift.spamd.settings import Settings
 from mailsift.spamd.worker import Answers
-
-
-class _Quiet(Reporter):
-    def notice(self, text: str) -> None:
-        """What a user's home lacks is of no concern to the site."""
 
 
 class Answerer(Reporter):
@@ -82,7 +77,7 @@ class Answerer(Reporter):
             return False
         # Without its `From ` line, so that it is not split like an mbox.
         message, is_move = normalised(request.message), request.lesson != "unlabel"
-        sifter = Sifter(home, reporter=_Quiet())
+        sifter = Sifter(home, reporter=Quiet())  # what it lacks is of no concern to the site
         return sifter.learn(message, label=request.lesson, moved=is_move).labelled > 0
 
 

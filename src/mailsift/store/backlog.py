@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from mailsift.arrays import Indices, Mask
 from mailsift.mail.message import Envelope
 from mailsift.mail.subjects import read_subject
+from mailsift.store.database import AMONG
 from mailsift.store.labels import Handling
 
 # Hashes of what can join a message to others; 0 for what it lacks.
@@ -49,7 +50,7 @@ class Backlog:
         self._database.execute(statement, values)
 
     def remove(self, numbers: Sequence[int]) -> None:
-        statement = "DELETE FROM backlog WHERE message IN (SELECT value FROM json_each(?))"
+        statement = f"DELETE FROM backlog WHERE message {AMONG}"
         self._database.execute(statement, (json.dumps(numbers),))
 
     def is_empty(self) -> bool:

@@ -11,6 +11,8 @@ from mailsift.errors import BusyError, HomeError
 from mailsift.store.home import LEDGER_FILE, prepare_home
 
 FORMAT_VERSION = 1
+# Its value is a list in JSON, which may be longer than SQLite's limit on variables.
+AMONG = "IN (SELECT value FROM json_each(?))"
 
 _APPLICATION_ID = int.from_bytes(b"sift")
 _PATIENCE_SECONDS = 60
@@ -41,7 +43,7 @@ def connect(home: Path) -> Iterator[sqlite3.Connection]:
     except sqlite3.DatabaseError as error:
         if _code(error) in _BUSY:
             raise BusyError(f"another mailsift is using the home {home}; try again") from error
-        if _code(error) in _DAMAGED:
+        if is_damage(error):
             raise HomeError(
                 f"the ledger {home / LEDGER_FILE} is damaged ({error}); move the home aside, then "
                 "import a backup or learn your mailbox again"
@@ -60,6 +62,10 @@ def transaction(database: sqlite3.Connection, *, writing: bool = True) -> Iterat
     database.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
     with database:
         yield
+
+
+def is_damage(error: sqlite3.Error) -> bool:
+    return _code(error) in _DAMAGED
 
 
 def _code(error: sqlite3.Error) -> int:

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from mailsift.sources.folder import Flags
+from mailsift.store.database import AMONG
 from mailsift.store.labels import Handling, Label
+from mailsift.store.surveys import LABEL
 
-_LABEL = "coalesce(act, placed)"
 _SPAM = ", ".join(f"'{label}'" for label in Label if label.is_spam)
-_AMONG = "IN (SELECT value FROM json_each(?))"
 _LIVE_COPY = (
     f"SELECT 1 FROM copies WHERE message = messages.number AND NOT flags & {Flags.DELETED:d}"
 )
@@ -53,8 +53,8 @@ class Lookups:
     ) -> list[str]:
         """Of those that lie in one of the folders, in the order given."""
         rows = self._database.execute(
-            f"SELECT number, id FROM messages WHERE number {_AMONG}"
-            f" AND EXISTS ({_LIVE_COPY} AND +folder {_AMONG} AND role = coalesce(?, role))",
+            f"SELECT number, id FROM messages WHERE number {AMONG}"
+            f" AND EXISTS ({_LIVE_COPY} AND +folder {AMONG} AND role = coalesce(?, role))",
             (json.dumps(numbers), json.dumps(folders), role),
         )
         found = dict(rows)
@@ -66,7 +66,7 @@ class Lookups:
 
     def stuck_in_junk(self, folders: Sequence[int]) -> list[str]:
         """Mail that the user has called good, and that lies only in Junk."""
-        here = f"{_LIVE_COPY} AND +folder {_AMONG} AND role"
+        here = f"{_LIVE_COPY} AND +folder {AMONG} AND role"
         return self._ids(
             f"act = '{Label.TAUGHT_GOOD}' AND EXISTS ({here} = 'junk')"
             f" AND NOT EXISTS ({here} != 'junk') ORDER BY arrival DESC",
@@ -80,8 +80,8 @@ class Lookups:
     def dealings(self, numbers: Sequence[int]) -> Dealings:
         *counts, first = self._database.execute(
             f"SELECT count(*), total(answered), total(handling & {Handling.UNOPENED:d} > 0),"
-            f" total({_LABEL} IN ({_SPAM})), min(arrival) FROM messages"
-            f" WHERE number {_AMONG} AND NOT sent",
+            f" total({LABEL} IN ({_SPAM})), min(arrival) FROM messages"
+            f" WHERE number {AMONG} AND NOT sent",
             (json.dumps(numbers),),
         ).fetchone()
         received, answered, unopened, spam = map(int, counts)
@@ -91,7 +91,7 @@ class Lookups:
         rows = self._database.execute(
             "SELECT json_extract(json, '$[0]') AS address, json_extract(json, '$[1]'), count(*),"
             " sum(answered) FROM messages JOIN envelopes ON message = number"
-            f" WHERE NOT sent AND {_LABEL} NOT IN ({_SPAM}) AND address != ''"
+            f" WHERE NOT sent AND {LABEL} NOT IN ({_SPAM}) AND address != ''"
             " GROUP BY 1 ORDER BY 3 DESC, 1 LIMIT ?",
             (count,),
         )
@@ -101,7 +101,7 @@ class Lookups:
         """Of the received mail that is labelled as spam, or of the rest."""
         rows = self._database.execute(
             "SELECT arrival FROM messages WHERE arrival AND NOT sent"
-            f" AND ({_LABEL} IN ({_SPAM})) = ?",
+            f" AND ({LABEL} IN ({_SPAM})) = ?",
             (spam,),
         )
         return [arrival for (arrival,) in rows]

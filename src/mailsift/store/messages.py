@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from mailsift.mail.message import Envelope, Message
 from mailsift.store import extracts
 from mailsift.store.backlog import ties_of
-from mailsift.store.database import DamageError
+from mailsift.store.database import AMONG, DamageError
 from mailsift.store.extracts import Stored
 from mailsift.store.labels import Label, Ours
 
@@ -119,7 +119,7 @@ class Messages:
         raise DamageError(f"message {id[:8]} is incomplete")
 
     def numbered(self, numbers: Sequence[int]) -> tuple[list[Envelope], dict[str, Standing]]:
-        chosen, listed = "WHERE number IN (SELECT value FROM json_each(?))", json.dumps(numbers)
+        chosen, listed = f"WHERE number {AMONG}", json.dumps(numbers)
         query = f"SELECT id, json FROM messages JOIN envelopes ON message = number {chosen}"
         rows = self._database.execute(query, (listed,))
         return [extracts.unpack_envelope(*row) for row in rows], self._standings(chosen, listed)

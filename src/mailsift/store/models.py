@@ -67,6 +67,11 @@ def newest_model(home: Path, method: str) -> Path | None:
     return max(written, key=written.__getitem__, default=None)
 
 
+def load_newest(home: Path, method: str) -> State | None:
+    path = newest_model(home, method)
+    return load_model(path) if path else None
+
+
 def load_model(path: Path) -> State | None:
     """None if it is absent or damaged. The arrays are mapped, and changes to them stay private."""
     try:

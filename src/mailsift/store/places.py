@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from mailsift.sources.folder import Flags
 from mailsift.sources.roles import Role
+from mailsift.store.database import AMONG
 
 _ROLES: dict[str | None, Role] = {role.value: role for role in Role}
 _FLAGS = [Flags(bits) for bits in range(2 * max(Flags))]
@@ -96,7 +97,7 @@ class Places:
         folders = {folder.number: folder for folder in self.folders()}
         rows = self._database.execute(
             "SELECT folder, id, location, role, flags FROM copies JOIN messages ON number = message"
-            " WHERE message IN (SELECT value FROM json_each(?))",
+            f" WHERE message {AMONG}",
             (json.dumps(numbers),),
         )
         for number, *values in rows:

@@ -10,6 +10,7 @@ from pathlib import Path
 from mailsift.errors import HomeError
 from mailsift.mail.addresses import untagged
 from mailsift.mail.message import Message
+from mailsift.store.database import is_damage
 from mailsift.store.home import MODELS_DIRECTORY, discard_search_index
 from mailsift.store.lookups import Entry
 
@@ -38,7 +39,6 @@ _TERM = re.compile(r'(?:(from|to|subject):)?(?:["“]([^"”]*)["”]?|([^\s"“
 # A shorter start would stand for too many words to be quick.
 _STARTS_A_WORD = re.compile(r"[^\W_]{4}$")
 _MOST_TERMS, _LONGEST_TERM = 12, 100
-_DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
 def terms_of(query: str) -> list[tuple[str, str, bool]]:
@@ -134,7 +134,7 @@ class SearchIndex:
                 database.executescript(_SCHEMA)
                 yield database
         except sqlite3.DatabaseError as error:
-            if getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGED:
+            if is_damage(error):
                 self._discard()
             raise HomeError(f"cannot use the search index {self._path}: {error}") from error
 

@@ -26,7 +26,7 @@ class Counts(NamedTuple):
         return sum(count for label, count in self.labels.items() if label.is_good)
 
 
-_LABEL = "coalesce(act, placed)"
+LABEL = "coalesce(act, placed)"
 _GOOD = ", ".join(f"'{label}'" for label in Label if label.is_good)
 _ENVELOPES = "messages JOIN envelopes ON message = number"
 
@@ -36,7 +36,7 @@ class Surveys:
         self._database = database
 
     def counts(self) -> Counts:
-        query = f"SELECT {_LABEL}, count(*), sum(sent), sum(answered) FROM messages GROUP BY 1"
+        query = f"SELECT {LABEL}, count(*), sum(sent), sum(answered) FROM messages GROUP BY 1"
         rows = self._database.execute(query).fetchall()
         labels = Counter({Label(label): count for label, count, *_ in rows})
         return Counts(labels, sum(row[2] for row in rows), sum(row[3] for row in rows))
@@ -71,7 +71,7 @@ class Surveys:
 
     def latest_good_received(self, count: int) -> list[str]:
         rows = self._database.execute(
-            f"SELECT id FROM messages WHERE {_LABEL} IN ({_GOOD}) AND NOT sent"
+            f"SELECT id FROM messages WHERE {LABEL} IN ({_GOOD}) AND NOT sent"
             " ORDER BY arrival DESC, id LIMIT ?",
             (count,),
         )
@@ -80,11 +80,11 @@ class Surveys:
     def revisions(self) -> tuple[str, str]:
         """Digests of what the spam models, and the priority models, learn from."""
         spam = (
-            f"SELECT hex(id) || {_LABEL} || sent FROM messages"
-            f" WHERE {_LABEL} NOT IN ('none', 'hazy') ORDER BY number"
+            f"SELECT hex(id) || {LABEL} || sent FROM messages"
+            f" WHERE {LABEL} NOT IN ('none', 'hazy') ORDER BY number"
         )
         priority = (
-            f"SELECT printf('%s %s %s %d %d %d %d', hex(id), {_LABEL}, important, handling, sent,"
+            f"SELECT printf('%s %s %s %d %d %d %d', hex(id), {LABEL}, important, handling, sent,"
             " answered, answer_time) FROM messages ORDER BY number"
         )
         named = "SELECT name FROM names WHERE kind = 'named' ORDER BY name"
